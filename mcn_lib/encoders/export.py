@@ -17,6 +17,10 @@ from onnx import helper, numpy_helper
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.errors import InputError
 
+PRODUCT = "MatMulIntegerToFloat"
+# The endings of the names of a product's input and of its channels' factors.
+QUANTIZED, FACTORS = ".uint8", ".factors"
+
 _OPSET = 20
 _CONTRIB = "com.microsoft"
 # Without VNNI, x86 adds two products in 16 bits, which weights of the full 8 could overflow.
@@ -137,11 +141,11 @@ class _Rewriter:
 
     def _product(self, source: str, weights: str, output: str) -> Iterator[onnx.NodeProto]:
         step, middle = self._constant("step", 1 / 127, np.float32), self._constant("middle", 128, np.uint8)
-        factors, largest, small = self._factors[source], f"{source}.largest", f"{source}.uint8"
+        factors, largest, small = self._factors[source], f"{source}.largest", source + QUANTIZED
         if source not in self._quantized:
             self._quantized.add(source)
             smooth, size, unit = (f"{source}.{part}" for part in ("smooth", "size", "unit"))
-            inverse = self._constant(f"{source}.factors", 1 / factors, np.float32)
+            inverse = self._constant(source + FACTORS, 1 / factors, np.float32)
             yield helper.make_node("Mul", [source, inverse], [smooth])
             yield helper.make_node("Abs", [smooth], [size])
             yield helper.make_node("ReduceMax", [size, self._constant("last", [-1], np.int64)], [largest])
@@ -156,7 +160,7 @@ class _Rewriter:
             self._constant(f"{output}.scales", scales, np.float32),
             middle,
         ]
-        yield helper.make_node("MatMulIntegerToFloat", inputs, [f"{output}.unit"], domain=_CONTRIB)
+        yield helper.make_node(PRODUCT, inputs, [f"{output}.unit"], domain=_CONTRIB)
         yield helper.make_node("Mul", [f"{output}.unit", largest], [output])
 
     def _constant(self, name: str, value: object, kind: type) -> str:

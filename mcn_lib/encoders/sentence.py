@@ -20,7 +20,7 @@ from mcn_lib.errors import InputError
 
 log = logging.getLogger("mcn")
 
-_TOKENS_PER_BATCH = 2048
+_TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 16_384}
 _POOLING_FLAGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
 
 
@@ -80,7 +80,7 @@ class SentenceEncoder(torch.nn.Module):
         width = head(torch.zeros(1, self.dimensions, device=device)).shape[1]
         vectors = np.empty((len(phrases), width), dtype=np.float32)
         token_ids = self.token_ids(phrases)
-        for batch in batches_by_length(token_ids, _TOKENS_PER_BATCH):
+        for batch in batches_by_length(token_ids, _TOKENS_PER_BATCH[device.type]):
             output = head(self(torch.tensor([token_ids[row] for row in batch], device=device)))
             vectors[batch] = torch.nn.functional.normalize(output, dim=-1).cpu().numpy()
         return vectors

@@ -1,5 +1,6 @@
 """A model's network, as files and as whichever runtime suits the hardware."""
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,8 @@ from mcn_lib.normalizer.vectors import snapped
 if TYPE_CHECKING:
     from mcn_lib.training.network import Network
 
+log = logging.getLogger("mcn")
+
 
 class Encodes(Protocol):
     def encode(self, phrases: Sequence[str]) -> np.ndarray: ...
@@ -27,17 +30,18 @@ class Hardware(NamedTuple):
 
 
 class PhraseEncoder:
-    """On a CPU it runs the 8-bit graph, if the model has one. Otherwise torch runs the network as it was trained."""
+    """In 8 bits if the model has that graph, on a CPU or a GPU. Otherwise torch runs the network as it was trained."""
 
     _scratch: tempfile.TemporaryDirectory
 
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         self._folder = folder
         self._network: Encodes
-        if hardware.gpu is None and (folder / GRAPH_FILE).exists():
+        gpu = hardware.gpu if _has_gpu(hardware) else None
+        if gpu is None and (folder / GRAPH_FILE).exists():
             self._network = QuantizedNetwork(folder, hardware.threads)
         else:
-            self._network = _in_torch(folder, hardware)
+            self._network = _in_torch(folder, hardware.threads, gpu)
 
     @classmethod
     def of(cls, network: "Network", *, quantize: bool) -> "PhraseEncoder":
@@ -90,14 +94,26 @@ def building_hardware() -> Hardware:
     return Hardware(torch.get_num_threads(), 0 if torch.cuda.is_available() else None)
 
 
-def _in_torch(folder: Path, hardware: Hardware) -> "Network":
+def _has_gpu(hardware: Hardware) -> bool:
+    if hardware.gpu is None:
+        return False
     import torch
 
+    if not (found := torch.cuda.is_available()):
+        log.warning("A GPU was asked for, but torch finds none, so the CPU encodes.")
+    return found
+
+
+def _in_torch(folder: Path, threads: int | None, gpu: int | None) -> "Network":
+    import torch
+
+    from mcn_lib.encoders.emulated import emulate
     from mcn_lib.training.network import Network
 
-    if hardware.threads:
-        torch.set_num_threads(hardware.threads)
-    if hardware.gpu is None or not torch.cuda.is_available():
-        return Network.load(folder)
+    if threads:
+        torch.set_num_threads(threads)
+    network = Network.load(folder)
+    if (folder / GRAPH_FILE).exists():
+        emulate(network.encoder, folder / GRAPH_FILE)
     # Where the cluster manager hides the other GPUs, the task's own is the only one.
-    return Network.load(folder).to(torch.device("cuda", hardware.gpu % torch.cuda.device_count()))
+    return network if gpu is None else network.to(torch.device("cuda", gpu % torch.cuda.device_count()))

@@ -5,9 +5,10 @@ import pytest
 import torch
 import transformers
 
+from mcn_lib.encoders.quantized import QuantizedNetwork
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.encoders.settings import EncoderSettings
-from mcn_lib.normalizer.encoding import PhraseEncoder
+from mcn_lib.normalizer.encoding import Hardware, PhraseEncoder, _in_torch
 from mcn_lib.training.network import Network
 
 WORDS = ["sore", "my", "left", "knee", "keeps", "aching", "cant", "sleep", "tinnitus", "[SEP]", "🤢", "very"]
@@ -22,7 +23,9 @@ def network(encoder):
 
 @pytest.fixture(scope="module")
 def quantized(network):
-    return PhraseEncoder.of(network, quantize=True)
+    encoder = PhraseEncoder.of(network, quantize=True)
+    encoder._network = QuantizedNetwork(encoder._folder, 1)  # on a machine with a GPU too
+    return encoder
 
 
 def test_eight_bits_give_nearly_the_networks_own_vectors(network, quantized):
@@ -40,6 +43,30 @@ def test_a_vector_is_the_same_in_any_batch(quantized):
             assert np.array_equal(quantized.encode(batch), [together[phrase] for phrase in batch])
 
 
+def _distance(vectors, others):
+    return np.linalg.norm(vectors - others, axis=1).mean()
+
+
+def test_torch_repeats_the_graphs_arithmetic(network, quantized):
+    emulated, wanted = _in_torch(quantized._folder, None, None), quantized.encode(PHRASES)
+    assert _distance(emulated.encode(PHRASES), wanted) < _distance(network.encode(PHRASES), wanted) / 3
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_cpus_vectors(network, quantized):
+    on_cpu, on_gpu = (PhraseEncoder(quantized._folder, Hardware(gpu=gpu)) for gpu in (None, 0))
+    wanted = on_cpu.encode(PHRASES)
+    assert on_gpu._network.encoder.transformer.device.type == "cuda"
+    assert _distance(on_gpu.encode(PHRASES), wanted) < _distance(network.encode(PHRASES), wanted) / 3
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
+def test_a_missing_gpu_is_reported_and_changes_nothing(quantized, caplog):
+    encoder = PhraseEncoder(quantized._folder, Hardware(gpu=0))
+    assert np.array_equal(encoder.encode(PHRASES), quantized.encode(PHRASES))
+    assert "torch finds none" in caplog.text
+
+
 def test_half_an_emoji_and_no_phrase_at_all_are_encoded(quantized):
     assert np.array_equal(quantized.encode(["dizzy \ud83d"]), quantized.encode(["dizzy"]))
     assert quantized.encode([]).shape == (0, 64)
@@ -55,5 +82,8 @@ def test_other_architectures_export_for_every_length(encoder, tmp_path, kind, po
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
     encoder.tokenizer.save_pretrained(tmp_path)
     network = Network(SentenceEncoder(EncoderSettings(name=str(tmp_path), pooling=pooling)))
-    cosines = (network.encode(PHRASES) * PhraseEncoder.of(network, quantize=True).encode(PHRASES)).sum(axis=1)
-    assert cosines.min() > 0.99
+    saved, exact = PhraseEncoder.of(network, quantize=True), network.encode(PHRASES)
+    small = QuantizedNetwork(saved._folder, 1).encode(PHRASES)
+    assert (exact * small).sum(axis=1).min() > 0.99
+    emulated = _in_torch(saved._folder, None, None).encode(PHRASES)
+    assert _distance(emulated, small) < _distance(exact, small) / 3
