@@ -35,7 +35,7 @@ _ASSERTIONS: dict[str, Callable[[Label | Mention], bool]] = {
 }
 
 
-def _counts(labels: list[Label], found: Iterable[str]) -> tuple[int, int, int]:
+def pair_counts(labels: list[Label], found: Iterable[str]) -> tuple[int, int, int]:
     """Right, found and labelled (post, concept) pairs. Acceptable concepts of one label count as its first."""
     wanted = {label.concept_ids[0] for label in labels}
     stands_for = {
@@ -45,7 +45,7 @@ def _counts(labels: list[Label], found: Iterable[str]) -> tuple[int, int, int]:
     return len(given & wanted), len(given), len(wanted)
 
 
-def _figures(counts: np.ndarray) -> np.ndarray:
+def figures(counts: np.ndarray) -> np.ndarray:
     right, found, labelled = np.moveaxis(counts.sum(axis=-2), -1, 0)
     return 100 * np.array([right / found, right / labelled, 2 * right / (found + labelled)])
 
@@ -60,14 +60,14 @@ def _medcat(python: str, concepts: list[Concept], texts: list[str], linker: str)
 
 def _concept_table(posts: list[Labelled], systems: dict[str, list[list[str]]]) -> str:
     counts = {
-        name: np.array([_counts(post.labels, ids) for post, ids in zip(posts, found, strict=True)])
+        name: np.array([pair_counts(post.labels, ids) for post, ids in zip(posts, found, strict=True)])
         for name, found in systems.items()
     }
     resamples = np.random.default_rng(0).integers(len(posts), size=(2000, len(posts)))
     rows = []
     for name, own in counts.items():
-        gains = _figures(own[resamples])[2] - _figures(counts["exact dictionary"][resamples])[2]
-        rows.append([name, *_figures(own), "{:+.1f} to {:+.1f}".format(*np.quantile(gains, [0.025, 0.975]))])
+        gains = figures(own[resamples])[2] - figures(counts["exact dictionary"][resamples])[2]
+        rows.append([name, *figures(own), "{:+.1f} to {:+.1f}".format(*np.quantile(gains, [0.025, 0.975]))])
     title = f"{len(posts)} texts, {counts['mcn'][:, 2].sum()} pairs"
     return tabulate(
         rows, [title, "precision", "recall", "F1", "F1 over the dictionary, 95%"], "github", ".1f"

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from mcn_lib import storage
 from mcn_lib.normalizer.encoding import Encodes, Recalling
 from mcn_lib.normalizer.evidence import Evidence
+from mcn_lib.normalizer.sketch import fit_sketcher
 from mcn_lib.stages import Stage
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.abbreviations import attested
@@ -42,6 +43,7 @@ def gather_evidence(
     word_posts = dict(zip(counted["word"].to_pylist(), counted["posts"].to_pylist(), strict=True))
     words = [word for word in word_posts if word_class(word) not in "x."][:most]
     vectors = encoder.encode(texts).astype(np.float16)
+    word_vectors = Recalling(encoder, dict(zip(texts, vectors, strict=True))).encode(words).astype(np.float16)
     return Evidence(
         phrases=texts,
         phrase_posts=posts,
@@ -51,9 +53,8 @@ def gather_evidence(
         companions=_companions(mined, phrase_posts),
         word_posts=word_posts,
         words=words,
-        word_vectors=Recalling(encoder, dict(zip(texts, vectors, strict=True)))
-        .encode(words)
-        .astype(np.float16),
+        word_vectors=word_vectors,
+        sketcher=fit_sketcher(words, word_vectors, texts, vectors),
     )
 
 

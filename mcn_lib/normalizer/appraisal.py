@@ -1,6 +1,6 @@
 """What bears on whether a phrase in a post is a mention of its best concept.
 
-The weights in `appraisal.json` are logistic regressions, fitted by benchmarks/fit_mentions.py and fit_screen.py.
+The weights in `appraisal.json` are logistic regressions, fitted by benchmarks/fit_mentions.py.
 No feature names a word or a concept, so they serve any terminology.
 """
 
@@ -41,7 +41,7 @@ class Appraiser:
         self.ranker = replace(model.ranker(settings), speller=speller, encoder=encoder or model.encoder)
         self._model, self._count = model, max(settings.candidates, CALIBRATED_CANDIDATES)
         posts = model.concept_posts
-        self._rarities = np.zeros(len(model.catalog)) if posts is None else priors(posts, 1)
+        self.rarities = np.zeros(len(model.catalog)) if posts is None else priors(posts, 1)
         self.wording = lru_cache(_REMEMBERED_CONCEPTS)(self._wording_of)
 
     def appraise(self, phrases: Sequence[str]) -> PhraseTable:
@@ -57,8 +57,14 @@ class Appraiser:
             hits = promoted(hits, wanted, exact=False)
         kept = Hits(*(column[:, : self._count].copy() for column in hits))
         best = zip(*(column[:, :3].tolist() for column in kept), strict=True)
-        features = map(self._features, best, readings, _findings(self._model, vectors).tolist(), same_words)
+        features = map(self._features, best, readings, self.findings(vectors).tolist(), same_words)
         return PhraseTable(list(phrases), kept, np.array(list(features)).reshape(-1, len(Features._fields)))
+
+    def findings(self, vectors: np.ndarray) -> np.ndarray:
+        """The probe's log-odds. A matrix product's last digits would depend on the batch."""
+        probe = self._model.probe
+        assert probe is not None
+        return np.clip((vectors * probe[:-1]).sum(axis=1) + probe[-1], -_PROBE_LIMIT, _PROBE_LIMIT)
 
     def _features(
         self, best: tuple[list, ...], reading: str, finding: float, same_words: set[int]
@@ -76,7 +82,7 @@ class Appraiser:
             phrase_covered=1.0 if row in same_words else shared_share(stems, wording.all_stems),
             one_word=len(stems) <= 1,
             topic=not same_words and self._model.lexicon.is_topic(stems),
-            rarity=self._rarities[row],
+            rarity=self.rarities[row],
         )
         if self.ranker.nearly_named and row in self.ranker.nearly_named(reading) and cosines[0] >= _AGREES:
             cosine = max(features.cosine, _OF_A_NEAR_SYNONYM)
@@ -93,12 +99,6 @@ def log_odds(model: Model, table: PhraseTable, rows: np.ndarray) -> np.ndarray:
     weights = model.mention_weights
     odds = (table.features[rows] * [weights[name] for name in Features._fields]).sum(axis=1) + weights["bias"]
     return np.where(model.lexicon.mentionable[table.hits.rows[rows, 0]], odds, -np.inf)
-
-
-def _findings(model: Model, vectors: np.ndarray) -> np.ndarray:
-    """The probe's log-odds. A matrix product's last digits would depend on the batch."""
-    assert model.probe is not None
-    return np.clip((vectors * model.probe[:-1]).sum(axis=1) + model.probe[-1], -_PROBE_LIMIT, _PROBE_LIMIT)
 
 
 def fitted_weights(name: str) -> dict[str, float]:

@@ -23,6 +23,7 @@ from mcn_lib.normalizer.narrowing import find_narrowings
 from mcn_lib.normalizer.neighbours import Vectors
 from mcn_lib.normalizer.phrase_table import PhraseTable
 from mcn_lib.normalizer.ranker import Ranker
+from mcn_lib.normalizer.screen import fitted_trees
 from mcn_lib.normalizer.settings import NormalizerSettings
 from mcn_lib.normalizer.teaching import learn
 from mcn_lib.normalizer.usage import centers, find_usage
@@ -85,7 +86,7 @@ def fitted(model: Model, settings: NormalizerSettings, seed: int) -> Model:
         min_score=abstention_threshold(model.ranker(settings)),
         probe=_probe(model),
         mention_weights=fitted_weights("untrained" if model.targets is None else "trained"),
-        screen_weights={stage: fitted_weights(f"screen_{stage}") for stage in ("words", "phrase")},
+        screen_trees=fitted_trees(),
     )
 
 

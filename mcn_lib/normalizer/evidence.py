@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mcn_lib.normalizer.arrays import mapped_arrays, save_arrays
+from mcn_lib.normalizer.sketch import Sketcher
 
 _VECTORS_FILE = "evidence.safetensors"
 _PHRASES_FILE = "phrases.parquet"
+_SKETCHER_FILE = "sketcher.safetensors"
 _LISTS_FILE = "evidence.json"
 _LISTS = (
     *("everyday_phrases", "abbreviations", "companions", "word_posts", "words"),
@@ -41,6 +43,7 @@ class Evidence:
     words: list[str] = field(default_factory=list)
     """Those of them that may be part of a mention."""
     word_vectors: np.ndarray = field(default_factory=_none)
+    sketcher: Sketcher | None = None
     label_ids: list[str] = field(default_factory=list)
     label_vectors: np.ndarray = field(default_factory=_none)
     """A labelled phrase may be one patient's words, so its text is not kept."""
@@ -60,6 +63,8 @@ class Evidence:
         save_arrays(
             {name: getattr(self, name).astype(np.float16) for name in _VECTORS}, folder / _VECTORS_FILE
         )
+        if self.sketcher:
+            save_arrays(self.sketcher._asdict(), folder / _SKETCHER_FILE)
         (folder / _LISTS_FILE).write_text(json.dumps({name: getattr(self, name) for name in _LISTS}))
 
     @classmethod
@@ -72,4 +77,6 @@ class Evidence:
                 pq.ParquetFile(folder / _PHRASES_FILE).read(use_threads=False).to_pydict().values()
             )
             evidence = replace(evidence, phrases=phrases, phrase_posts=np.array(posts))
+        if (folder / _SKETCHER_FILE).exists():
+            evidence = replace(evidence, sketcher=Sketcher(**mapped_arrays(folder / _SKETCHER_FILE)))
         return evidence.with_labels(evidence.label_ids, np.array(evidence.label_vectors, np.float32))

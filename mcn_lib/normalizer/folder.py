@@ -49,7 +49,7 @@ def write_model(folder: UPath, model: Model, config: Config, built_from: str | N
             config.linker.semantic_types,
             config.linker.stop_terms,
         ]
-        inference += [model.min_score, model.calibration, model.mention_weights, model.screen_weights]
+        inference += [model.min_score, model.calibration, model.mention_weights]
         manifest = Manifest(
             format_version=FORMAT_VERSION,
             mcn_version=__version__,
@@ -60,7 +60,6 @@ def write_model(folder: UPath, model: Model, config: Config, built_from: str | N
             min_score=model.min_score,
             calibration=model.calibration,
             mention_weights=model.mention_weights,
-            screen_weights=model.screen_weights,
             built_from=built_from,
             terminology=TerminologyNote(
                 name=terminology.name, release=terminology.release, concepts=len(terminology.concepts)
@@ -81,7 +80,11 @@ def _save_parts(model: Model, folder: Path) -> None:
         if part:
             part.save(folder)
     model.terminology.save(UPath(folder / _TERMINOLOGY_FILE))
-    rules = {"narrowings": model.narrowings, "overruled_terms": sorted(model.overruled_terms)}
+    rules = {
+        "narrowings": model.narrowings,
+        "overruled_terms": sorted(model.overruled_terms),
+        "screen": model.screen_trees,
+    }
     (folder / _RULES_FILE).write_text(json.dumps(rules))
     arrays = {"terms": model.terms.vectors} | {name: getattr(model, name) for name in _ARRAYS}
     if model.lesson:
@@ -111,7 +114,7 @@ def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
         calibration=Calibration(*manifest.calibration) if manifest.calibration else None,
         min_score=manifest.min_score,
         mention_weights=manifest.mention_weights,
-        screen_weights=manifest.screen_weights,
+        screen_trees=rules.get("screen", {}),
         table=PhraseTable.load(files),
         targets=arrays.get("targets"),
         centers=arrays.get("centers"),

@@ -31,7 +31,6 @@ class Manifest(BaseModel):
     calibration: tuple[float, float] | None
     """If the model has labels, and its scores are therefore probabilities."""
     mention_weights: dict[str, float]
-    screen_weights: dict[str, dict[str, float]]
     built_from: str | None
     terminology: TerminologyNote
     settings: dict[str, Any]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Model:
     probe: np.ndarray | None = None
     """Tells findings from other phrases."""
     mention_weights: dict[str, float] = field(default_factory=dict)
-    screen_weights: dict[str, dict[str, float]] = field(default_factory=dict)
+    screen_trees: dict[str, Any] = field(default_factory=dict)
     table: PhraseTable | None = None
 
     @property

@@ -70,18 +70,25 @@ class OptionFinder:
         self._matcher = TermMatcher(model.lexicon.dictionary)
         self._stopped = set(map(content_stems, model.lexicon.stop_terms))
         self._stopped_words = frozenset().union(*(stems for stems in self._stopped if len(stems) == 1))
-        is_screened = settings.screen and len(model.evidence.words) >= FEWEST_WORDS
+        is_screened = (
+            settings.screen and model.evidence.sketcher and len(model.evidence.words) >= FEWEST_WORDS
+        )
         self._screen = Screen(model, self._appraiser, settings.screen) if is_screened else None
         weights = model.mention_weights
         self._bonuses = [weights[name] for name in SURROUNDINGS]
         self.least_odds = math.log(settings.min_mention_confidence / (1 - settings.min_mention_confidence))
-        self._forget()
-
-    def _forget(self) -> None:
         self._lay: dict[str, Appraisal | None] = {}
         """None for a phrase that is no mention and no abstention, wherever it stands."""
+        self._past_screen: list[str] = []
         self._of_terms: dict[str, Appraisal] = {}
         self._findings: set[str] = set()
+
+    def _forget(self) -> None:
+        """What the screen dropped goes first, since it is cheap to drop again."""
+        if len(self._past_screen) > _REMEMBERED_PHRASES // 2:
+            self._past_screen, self._of_terms = [], {}
+        self._lay = {phrase: self._lay[phrase] for phrase in self._past_screen}
+        self._findings &= self._lay.keys()
 
     def find(self, texts: Sequence[str]) -> Iterator[tuple[Text, list[Option]]]:
         """Each distinct phrase of all the texts is appraised once."""
@@ -128,6 +135,7 @@ class OptionFinder:
                     }
         # Last, so that a call which is interrupted leaves no phrase marked as no mention.
         self._lay |= learned
+        self._past_screen += readings
 
     def _appraised(self, phrases: Sequence[str]) -> Iterator[tuple[PhraseTable, np.ndarray]]:
         table = self._model.table

@@ -1,37 +1,44 @@
 """A cheap guess at whether encoding a new phrase would add a concept to its post.
 
-Most would not: they are everyday words, or a known phrase with a word to spare. The guess reads only the model's
-phrase table, so it is the same for a phrase wherever and whenever that is met.
+Most would not: they are everyday words, or a known phrase with a word to spare. The guess reads only the model,
+so it is the same for a phrase wherever and whenever that is met. Its trees, in `screen.json`, are fitted by
+benchmarks/fit_screen.py. No feature names a word or a concept, so they serve any terminology.
 """
 
+import json
 import math
 from collections.abc import Sequence
+from importlib import resources
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from mcn_lib.normalizer.appraisal import Appraiser, log_odds
 from mcn_lib.normalizer.model import Model
 from mcn_lib.normalizer.phrase_table import Features
-from mcn_lib.normalizer.vectors import snapped, unit
+from mcn_lib.normalizer.sketch import LONGEST_PHRASE, word_ids
+from mcn_lib.normalizer.trees import Trees
 from mcn_lib.text.spans import word_class
-from mcn_lib.text.stems import content_stems, shared_share
-
-WORD_FEATURES = (
-    *("words", "one_word", "unknown_words", "corrected", "denial", "all_in_terms", "fewest_posts"),
-    *("most_finding", "best_cosine", "best_odds", "next_cosine"),
-)
-PHRASE_FEATURES = ("part_odds", "part_sure", "same_words", "blend_cosine", "blend_covered")
+from mcn_lib.text.stems import content_stems
 
 FEWEST_WORDS = 10_000
 """With a smaller table too many ordinary words are unknown, and nothing is screened."""
 
-_LONGEST_PHRASE = 8
+Columns = dict[str, np.ndarray]
+
 _LOWEST_ODDS = -8.0
-_CONCEPTS_PER_WORD = 3
-_FUNCTION_WORD_WEIGHT = 0.4
+_OF_NO_WORD = {"finding": -3.0, "cosine": 0.3}
+_TELLING_PARTS, _CONCEPTS_PER_PART = 4, 3
+_RUNS = [[slice(*ends) for ends in combinations(range(size + 1), 2)] for size in range(LONGEST_PHRASE + 1)]
+_AT_ONCE = 256
 # The words alone decide where they give less than this share of the least chance.
-_HOPELESS = 0.3
+_HOPELESS = 0.06
+
+
+def fitted_trees() -> dict[str, Any]:
+    """A model keeps a copy of its own."""
+    return json.loads(resources.files(__package__).joinpath("screen.json").read_text())
 
 
 class Screen:
@@ -39,16 +46,23 @@ class Screen:
         assert model.table is not None
         self._model, self._table, self._appraiser = model, model.table, appraiser
         self._least_chance = least_chance
-        self._odds = np.maximum(
-            log_odds(model, model.table, np.arange(len(model.table.phrases))), _LOWEST_ODDS
-        )
+        self._trees = {stage: Trees(stored) for stage, stored in model.screen_trees.items()}
+        # Each array has one row more, which the id -1 reads, for no phrase or no word.
+        odds = log_odds(model, model.table, np.arange(len(model.table.phrases)))
+        self._odds = np.append(np.maximum(odds, _LOWEST_ODDS), _LOWEST_ODDS)
+        self._odds_of = self._odds.tolist().__getitem__
         words = model.evidence.words
         self._ids = {word: number for number, word in enumerate(words)}
-        # One row more, which the id -1 reads, is for no word.
-        self._rows = np.array([*map(model.table.rows.__getitem__, words), 0])
-        self._classes = np.array([*map(word_class, words), "."])
+        classes = np.array([*map(word_class, words), "."])
+        self._denies = classes == "N"
+        self._rows = np.where(classes == "W", [*map(model.table.rows.__getitem__, words), -1], -1)
+        self._findings, self._cosines = (
+            np.where(self._rows < 0, floor, model.table.features[self._rows, Features._fields.index(name)])
+            for name, floor in _OF_NO_WORD.items()
+        )
         self._posts = np.log1p([*map(model.evidence.word_posts.__getitem__, words), np.inf])
         self._stems_of_terms = {stem for word in model.lexicon.words for stem in content_stems(word)}
+        self._is_in_terms = np.array([*map(self._in_terms, words), True])
 
     def readings(self, phrases: Sequence[str]) -> dict[str, str]:
         """The phrases that are worth appraising, each with the phrase to appraise: itself, or a known spelling."""
@@ -59,84 +73,100 @@ class Screen:
         passed |= {phrase: reading for phrase, reading in spelled if reading in known}
         if spelled := [(phrase, reading) for phrase, reading in spelled if reading not in known]:
             of_words = self.word_features(spelled)
-            hopeful = np.flatnonzero(self._passes(of_words, "words", WORD_FEATURES, _HOPELESS))
-            of_phrases = self.phrase_features([spelled[row][1] for row in hopeful])
-            every = np.hstack([of_words[hopeful], of_phrases])
-            likely = hopeful[self._passes(every, "phrase", (*WORD_FEATURES, *PHRASE_FEATURES), 1)]
-            passed |= {spelled[row][0]: spelled[row][0] for row in likely}
+            if len(hopeful := np.flatnonzero(self._passes(of_words, "words", _HOPELESS))):
+                every = {name: column[hopeful] for name, column in of_words.items()}
+                every |= self.phrase_features([spelled[row][1] for row in hopeful])
+                passed |= {
+                    spelled[row][0]: spelled[row][0] for row in hopeful[self._passes(every, "phrase", 1)]
+                }
         return passed
 
-    def word_features(self, spelled: Sequence[tuple[str, str]]) -> np.ndarray:
+    def word_features(self, spelled: Sequence[tuple[str, str]]) -> Columns:
         """For phrases, each with its corrected spelling."""
         split = [reading.split() for _, reading in spelled]
-        ids, counts = self._word_ids(split), np.array(list(map(len, split)))
-        is_content, features = self._classes[ids] == "W", self._table.features
-        finding, cosine = (
-            np.where(is_content, features[self._rows[ids], Features._fields.index(name)], floor)
-            for name, floor in (("finding", -3), ("cosine", 0.3))
-        )
-        odds = np.where(is_content, self._odds[self._rows[ids]], _LOWEST_ODDS)
-        is_leading = np.arange(_LONGEST_PHRASE) == odds.argmax(axis=1)[:, None]
-        columns = (
-            counts,
-            counts == 1,
-            counts - (ids >= 0).sum(axis=1),
-            [phrase != reading for phrase, reading in spelled],
-            (self._classes[ids] == "N").any(axis=1),
-            [self._stems_of_terms.issuperset(content_stems(reading)) for _, reading in spelled],
-            np.minimum(self._posts[ids].min(axis=1), self._posts[0]),
-            finding.max(axis=1),
-            cosine.max(axis=1),
-            odds.max(axis=1),
-            np.where(is_leading, 0.3, cosine).max(axis=1),
-        )
-        return np.column_stack(columns)
+        ids, counts = word_ids(split, self._ids).T, np.array(list(map(len, split)))
+        unknown, all_in_terms = counts - (ids >= 0).sum(axis=0), self._is_in_terms[ids].all(axis=0)
+        for row in np.flatnonzero(all_in_terms & (unknown > 0)):
+            all_in_terms[row] = self._in_terms(spelled[row][1])
+        odds, cosines = self._odds[self._rows[ids]], self._cosines[ids]
+        is_leading = np.arange(LONGEST_PHRASE)[:, None] == odds.argmax(axis=0)
+        return {
+            "words": counts,
+            "unknown_words": unknown,
+            "corrected": np.array([phrase != reading for phrase, reading in spelled]),
+            "denial": self._denies[ids].any(axis=0),
+            "all_in_terms": all_in_terms,
+            "fewest_posts": np.minimum(self._posts[ids].min(axis=0), self._posts[0]) / self._posts[0],
+            "most_finding": self._findings[ids].max(axis=0),
+            "best_cosine": cosines.max(axis=0),
+            "best_odds": odds.max(axis=0),
+            "next_cosine": np.where(is_leading, _OF_NO_WORD["cosine"], cosines).max(axis=0),
+            "next_odds": np.where(is_leading, _LOWEST_ODDS, odds).max(axis=0),
+        }
 
-    def phrase_features(self, readings: Sequence[str]) -> np.ndarray:
-        """The blend of its words' vectors stands in for a phrase's own, among the concepts of its words and parts."""
-        if not readings:
-            return np.empty((0, len(PHRASE_FEATURES)))
-        model, split = self._model, [reading.split() for reading in readings]
+    def phrase_features(self, readings: Sequence[str]) -> Columns:
+        """A sketch stands in for the phrase's vector, among the concepts of its words and of its best known part."""
+        split = [reading.split() for reading in readings]
+        ids, parts = word_ids(split, self._ids), np.array(list(map(self._best_part, split)))
+        starts = range(0, len(ids), _AT_ONCE)
+        sketched = [self._sketched(ids[n : n + _AT_ONCE], parts[n : n + _AT_ONCE]) for n in starts]
+        best, cosine, over_part, finding = map(np.concatenate, zip(*sketched, strict=True))
+        of_part = np.where(parts < 0, -1, self._table.hits.rows[parts, 0])
+        worded = map(self._worded, readings, best.tolist(), of_part.tolist())
+        same_words, other_words, phrase_covered, term_covered = np.array(list(worded)).T
+        return {
+            "part_odds": self._odds[parts],
+            "part_agrees": best == of_part,
+            "over_part": over_part,
+            "cosine": cosine,
+            "finding": finding,
+            "rarity": self._appraiser.rarities[best],
+            "mentionable": self._model.lexicon.mentionable[best],
+            "same_words": same_words,
+            "words_of_another": other_words,
+            "phrase_covered": phrase_covered,
+            "term_covered": term_covered,
+        }
+
+    def _sketched(self, ids: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The nearest concept, its cosine, its lead over the part's concept, and the probe's odds."""
+        model, every = self._model, np.arange(len(ids))
         assert model.centers is not None
-        ids, parts = self._word_ids(split), np.array(list(map(self._best_part, split)))
-        phrases, places = np.nonzero(ids >= 0)
-        blends = np.zeros((len(ids), model.centers.shape[1]))
-        weights = np.where(self._classes[ids[phrases, places]] == "W", 1, _FUNCTION_WORD_WEIGHT)
-        np.add.at(blends, phrases, weights[:, None] * model.evidence.word_vectors[ids[phrases, places]])
-        telling = np.where(self._classes[ids] == "W", self._rows[ids], -1)
-        rows = np.sort(np.column_stack([telling, parts]))[:, -4:]
-        concepts = self._table.hits.rows[np.where(rows < 0, rows[:, -1:], rows), :_CONCEPTS_PER_WORD]
+        assert model.evidence.sketcher is not None
+        sketches = model.evidence.sketcher.sketch(ids, model.evidence.word_vectors)
+        words = np.sort(self._rows[ids])[:, 1 - _TELLING_PARTS :]
+        rows = np.column_stack([parts, words])
+        concepts = self._table.hits.rows[
+            np.where(rows < 0, rows.max(axis=1)[:, None], rows), :_CONCEPTS_PER_PART
+        ]
         concepts = concepts.reshape(len(ids), -1)
         distinct, numbers = np.unique(concepts, return_inverse=True)
         centers = model.centers[distinct].astype(np.float32)[numbers.reshape(concepts.shape)]
-        cosines = np.einsum("pd,pcd->pc", snapped(unit(blends)), centers)
-        best = concepts[np.arange(len(ids)), cosines.argmax(axis=1)].tolist()
-        part_odds = np.where(parts < 0, _LOWEST_ODDS, self._odds[parts])
-        columns = (
-            part_odds,
-            np.maximum(part_odds, 0),
-            [bool(model.lexicon.with_same_words(reading)) for reading in readings],
-            cosines.max(axis=1),
-            [
-                shared_share(content_stems(reading), self._appraiser.wording(row).all_stems)
-                for reading, row in zip(readings, best, strict=True)
-            ],
-        )
-        return np.column_stack(columns)
+        cosines = np.einsum("pd,pcd->pc", sketches, centers)
+        best = cosines.argmax(axis=1)
+        closest = cosines[every, best]
+        return concepts[every, best], closest, closest - cosines[:, 0], self._appraiser.findings(sketches)
 
-    def _word_ids(self, split: Sequence[list[str]]) -> np.ndarray:
-        known, padding = self._ids, [-1] * _LONGEST_PHRASE
-        return np.array(
-            [([known.get(word, -1) for word in words] + padding)[:_LONGEST_PHRASE] for words in split]
+    def _worded(self, reading: str, concept: int, of_part: int) -> tuple[float, float, float, float]:
+        same, stems = self._model.lexicon.with_same_words(reading), content_stems(reading)
+        wording = self._appraiser.wording(concept)
+        shared = stems & wording.all_stems
+        return (
+            bool(same),
+            bool(same) and of_part not in same,
+            len(shared) / max(len(stems), 1),
+            max([len(shared & term) / max(len(term), 1) for term in wording.stems]) if shared else 0,
         )
+
+    def _in_terms(self, phrase: str) -> bool:
+        return self._stems_of_terms.issuperset(content_stems(phrase))
 
     def _best_part(self, words: list[str]) -> int:
         """The table's row for the run of these words that is likeliest a mention, or -1."""
-        parts = (" ".join(words[first:last]) for first, last in combinations(range(len(words) + 1), 2))
-        rows = [row for row in map(self._table.rows.get, parts) if row is not None]
-        return max(rows, key=self._odds.__getitem__, default=-1)
+        known = self._table.rows
+        rows = [known.get(" ".join(words[run]), -1) for run in _RUNS[min(len(words), LONGEST_PHRASE)]]
+        return max(rows, key=self._odds_of, default=-1)
 
-    def _passes(self, features: np.ndarray, stage: str, names: Sequence[str], share: float) -> np.ndarray:
-        weights, chance = self._model.screen_weights[stage], share * self._least_chance
-        odds = (features * [weights[name] for name in names]).sum(axis=1) + weights["bias"]
-        return odds >= math.log(chance / (1 - chance))
+    def _passes(self, features: Columns, stage: str, share: float) -> np.ndarray:
+        chance = share * self._least_chance
+        return self._trees[stage].log_odds(features) >= math.log(chance / (1 - chance))

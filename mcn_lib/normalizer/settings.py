@@ -29,7 +29,7 @@ class NormalizerSettings(Settings):
     """`normalize` abstains below this score. Unset: the model's own threshold."""
     min_mention_confidence: float = Field(0.5, gt=0, lt=1)
     """`annotate` reports a span that is no term only if it is this likely right. Raise it for precision."""
-    screen: float = Field(0.015, ge=0, lt=1)
+    screen: float = Field(0.025, ge=0, lt=1)
     """`annotate` encodes a new phrase if it is this likely to add a concept to its post. 0 encodes all, and is slow."""
     quantize: bool = True
     """Run the encoder in 8-bit integers on a CPU. Fixed when the model is built."""

@@ -30,11 +30,14 @@ _SHARED_MODIFIER = re.compile(r"(?=(([WN])W)((?:C{1,2}W{1,2}(?!W)){1,3}))")  # "
 _SHARED_NOUN = re.compile(r"(?=(W)(?:CW)?C{1,2}(W(W)))")  # "neck and back pain"
 
 
-# No pattern holds one of these classes, so each stretch between them is matched alone, and most have been before.
-_STRETCHES = re.compile(r"(?:[^.x]|(?<=W)x(?=9))+")
+# No pattern holds a class that ends a stretch, so each is matched alone, and most have been before.
+_STRETCHES = re.compile(r"(?:[^.xC]|(?<=W)x(?=9))+")
+_COORDINATIONS = re.compile(r"(?<![WTNLD])[WTNLD]++(?:C++[WTNLD]++)++")
 _CONTENT = re.compile("W+")
 _REMEMBERED_WORDS = 100_000
 _REMEMBERED_STRETCHES, _LONGEST_REMEMBERED = 10_000, 12
+
+Spelled = Callable[[list[str]], Sequence[str]]
 
 
 class Place(NamedTuple):
@@ -49,7 +52,7 @@ class Shape(NamedTuple):
     """A place within its stretch of tokens."""
 
     place: Place
-    spelled: Callable[[list[str]], Sequence[str]]
+    spelled: Spelled
     """Picks the words of its phrase from those of the stretch."""
     word_before: bool
     word_after: bool
@@ -63,27 +66,26 @@ class Shape(NamedTuple):
 
 
 def stretches(tokens: Sequence[Token]) -> Iterator[tuple[int, list[str], tuple[Shape, ...]]]:
-    """Where each starts, its words, and its places."""
+    """Where each starts, its words, and its places. The halves of coordinations come last."""
     words = [word for word, _, _, _ in tokens]
-    for match in _STRETCHES.finditer("".join(map(_finer_class, words))):
-        if shapes := _shapes(match[0]):
+    classes = "".join(map(_finer_class, words))
+    for pattern, places in ((_STRETCHES, _plain_places), (_COORDINATIONS, _coordinated_places)):
+        for match in pattern.finditer(classes):
             start, end = match.span()
-            yield start, words[start:end], shapes
+            shapes_of = _remembered_shapes if end - start <= _LONGEST_REMEMBERED else _shapes_of
+            if shapes := shapes_of(match[0], places):
+                yield start, words[start:end], shapes
 
 
 def is_a_thing(word: str) -> bool:
     return word in _THINGS_NAMED_FOR
 
 
-def _shapes(classes: str) -> tuple[Shape, ...]:
-    return _remembered_shapes(classes) if len(classes) <= _LONGEST_REMEMBERED else _shapes_of(classes)
-
-
-def _shapes_of(marked: str) -> tuple[Shape, ...]:
+def _shapes_of(marked: str, places: Callable[[str], Iterator[tuple[Place, Spelled]]]) -> tuple[Shape, ...]:
     classes, around = marked.replace("T", "W"), f".{marked}."
     return tuple(
         Shape(place, picker, around[place.span.first] in "WT", around[place.span.last + 1] == "W")
-        for place, picker in _places(classes)
+        for place, picker in places(classes)
         if "T" not in marked[place.span.first + 1 : place.span.last + 1]
     )
 
@@ -91,10 +93,13 @@ def _shapes_of(marked: str) -> tuple[Shape, ...]:
 _remembered_shapes = lru_cache(_REMEMBERED_STRETCHES)(_shapes_of)
 
 
-def _places(classes: str) -> Iterator[tuple[Place, Callable[[list[str]], Sequence[str]]]]:
+def _plain_places(classes: str) -> Iterator[tuple[Place, Spelled]]:
     more = {Span(*match.span(1)) for pattern in _MORE_PATTERNS for match in pattern.finditer(classes)}
     for span in sorted(more.union(spans_of_classes(classes))):
         yield Place(span, span), itemgetter(slice(*span))
+
+
+def _coordinated_places(classes: str) -> Iterator[tuple[Place, Spelled]]:
     for pattern in (_SHARED_HEAD, _SHARED_MODIFIER):
         for match in pattern.finditer(classes):
             first, shared = Span(*match.span(1)), range(*match.span(2))

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from mcn_lib.text.markup import INVISIBLE, PADDING, UNMASKING, mask_markup
@@ -21,6 +23,10 @@ _TOKENS = re.compile(
     rf"({_WORD})(?:{INVISIBLE}*+[-\u2010\u2011]{PADDING}*+(?={INVISIBLE}*+{_LETTER}))?"
     rf"|\n|[^\s{PADDING}{INVISIBLE}]{PADDING}*+"
 )
+_NOT_PLAIN = re.compile(r"[^\t\n\r -_a-~]")
+_PLAIN_TOKENS = re.compile(
+    r"([a-z0-9]++(?:(?:'|(?<=\d)\.(?=\d))[a-z0-9]++)*+|\n|[^\s-]|(?<![a-z0-9])-|-(?![a-z0-9]))"
+)
 _SPELLING = UNMASKING | str.maketrans(dict.fromkeys(_APOSTROPHES + "ʼ", "'"))
 
 
@@ -32,15 +38,30 @@ class Token(NamedTuple):
     is_word: bool
 
 
+# Token's own constructor is written in Python, and would take a third of the time.
+_token = partial(tuple.__new__, Token)
+
+
 def tokenize(text: str) -> list[Token]:
-    # Token's own constructor is written in Python, and would take a third of the time.
-    new = tuple.__new__
+    masked = mask_markup(text)
+    return _any_tokens(masked) if _NOT_PLAIN.search(masked) else _plain_tokens(masked)
+
+
+def _any_tokens(masked: str) -> list[Token]:
     return [
-        new(Token, (_spell(word), match.start(), match.end(1), True))
+        _token((_spell(word), match.start(), match.end(1), True))
         if (word := match[1])
-        else new(Token, (match[0][0], match.start(), match.end(), False))
-        for match in _TOKENS.finditer(mask_markup(text))
+        else _token((match[0][0], match.start(), match.end(), False))
+        for match in _TOKENS.finditer(masked)
     ]
+
+
+def _plain_tokens(masked: str) -> list[Token]:
+    """The same, twice as fast, for the plain ASCII that most posts are."""
+    parts = _PLAIN_TOKENS.split(masked.lower())
+    texts, bounds = parts[1::2], list(accumulate(map(len, parts)))
+    are_words = map(str.isalnum, map(itemgetter(0), texts))
+    return list(map(_token, zip(texts, bounds[::2], bounds[1::2], are_words, strict=False)))
 
 
 def words(text: str) -> list[str]:

@@ -1,10 +1,10 @@
 import html
 
 import pytest
-from hypothesis import given, seed
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from mcn_lib.text.tokens import phrase_key, plain_text, tokenize, words
+from mcn_lib.text.tokens import _any_tokens, _plain_tokens, phrase_key, plain_text, tokenize, words
 
 PIECES = [
     *("rash", "can't", "I&#039;ve", "é", "2.5", "İ", "🤢", "🤷\u200d♀\ufe0f", "\ud83e"),
@@ -28,6 +28,12 @@ def test_tokens_are_in_order_and_inside_the_post(post):
     assert all(token.text and token.start < token.end for token in tokens)
     assert not {"\0", "\1"} & set(plain_text(post) + "".join(token.text for token in tokens))
     assert words(post) == [token.text for token in tokens if token.is_word]
+
+
+@settings(max_examples=500)
+@given(st.text("aB19 .'-_,\n\r\t", max_size=12))
+def test_the_short_cut_for_plain_text_changes_no_token(post):
+    assert _plain_tokens(post) == _any_tokens(post)
 
 
 @seed(0)
