@@ -1,37 +1,63 @@
-"""Generated concepts that bring an HPO model up to a million terms, for speed.py.
+"""An HPO model brought up to a million terms with generated concepts, for speed.py.
 
-    python benchmarks/large_terminology.py extra.tsv
-    mcn update --model hpo/model --add extra.tsv --out million
+    python benchmarks/large_terminology.py --model hpo/model --out million
 
-Each term is one of HPO's with a word or two from another, so the vectors crowd where real phrases fall.
+Each term is one of HPO's with a word or two from another, so the vectors crowd where real phrases fall. Its vector is
+blended from theirs: encoding them all would take a core an hour, and change nothing that speed.py measures.
 """
 
 import random
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import replace
 
 import click
+import numpy as np
 
-from mcn_lib.terminology import load_terminology
+from mcn_lib import Normalizer, storage
+from mcn_lib.config import load_config
+from mcn_lib.normalizer.building import assembled, fitted, with_table
+from mcn_lib.normalizer.folder import write_model
+from mcn_lib.normalizer.model import Model
+from mcn_lib.normalizer.usage import centers
+from mcn_lib.terminology import Concept
+from mcn_lib.terminology.changes import with_concepts
 from mcn_lib.text.tokens import phrase_key
 
 _TERMS_PER_CONCEPT = 3
+_WEIGHT_OF_A_WORD = 0.6
+
+
+def generated(model: Model, vectors: dict[str, np.ndarray], wanted: int) -> Iterator[Concept]:
+    """Adds their terms to `vectors`, which holds the model's own."""
+    own, shuffler = list(vectors), random.Random(0)
+    of_words = dict(zip(model.evidence.words, model.evidence.word_vectors.astype(np.float32), strict=True))
+    words = [word for term in own for word in phrase_key(term).split() if word in of_words]
+    while len(vectors) < wanted:
+        base, terms = shuffler.choice(own), list[str]()
+        while len(terms) < _TERMS_PER_CONCEPT:
+            added = shuffler.sample(words, shuffler.randint(1, 2))
+            if (term := " ".join([*added, base])) not in vectors:
+                blend = vectors[base] + _WEIGHT_OF_A_WORD * sum(of_words[word] for word in added)
+                vectors[term] = (blend / np.linalg.norm(blend)).astype(np.float16)
+                terms.append(term)
+        yield Concept(f"X:{len(vectors)}", terms[0], tuple(terms[1:]))
 
 
 @click.command(help=__doc__)
-@click.argument("out", type=Path)
+@click.option("--model", "folder", required=True)
+@click.option("--out", required=True)
 @click.option("--terms", "wanted", default=1_000_000, show_default=True, help="With HPO's own.")
-def main(out: Path, wanted: int) -> None:
-    own = [phrase_key(term) for concept in load_terminology("hpo").concepts for term in concept.terms]
-    taken, words, shuffler = set(own), " ".join(own).split(), random.Random(0)
-    with out.open("w", encoding="utf-8") as table:
-        table.write("concept_id\tname\tsynonyms\n")
-        for number in range((wanted - len(own)) // _TERMS_PER_CONCEPT + 1):
-            base, terms = shuffler.choice(own), list[str]()
-            while len(terms) < _TERMS_PER_CONCEPT:
-                if (term := " ".join([*shuffler.sample(words, shuffler.randint(1, 2)), base])) not in taken:
-                    taken.add(term)
-                    terms.append(term)
-            table.write(f"X:{number}\t{terms[0]}\t{'|'.join(terms[1:])}\n")
+def main(folder: str, out: str, wanted: int) -> None:
+    normalizer = Normalizer.load(folder)
+    old, config = normalizer._model, load_config(None, defaults=normalizer._manifest.settings)
+    terms = (term for concept in old.terminology.concepts for term in concept.terms)
+    vectors = dict(zip(terms, old.terms.vectors, strict=True))
+    additions = list(generated(old, vectors, wanted))
+    terminology = with_concepts(old.terminology, additions, config.linker.semantic_types or ())
+    model = assembled(old.encoder, terminology, config, evidence=old.evidence, known=vectors)
+    model = fitted(replace(model, targets=centers(model.terms)), config.normalizer, config.seed)
+    write_model(storage.locate(out), with_table(model, config.normalizer), config)
+    print(f"{len(terminology.concepts):,} concepts, {len(model.terms.vectors):,} terms")
 
 
 if __name__ == "__main__":

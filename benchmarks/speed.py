@@ -12,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 from post_sample import some_texts
 from resources import MCN
 from tabulate import tabulate
@@ -52,33 +54,42 @@ def _one_phrase_seconds(model: str) -> float:
 @click.option("--posts", "folder", required=True, type=Path)
 @click.option("--model", "models", required=True, multiple=True)
 @click.option("--count", default=5000, help="How many posts to draw.")
+@click.option("--rounds", default=3, help="Each figure is the median of this many runs.")
 @click.option("--medcat", metavar="PYTHON")
 @click.option("--sentence-transformers", metavar="PYTHON")
 def main(
-    folder: Path, models: tuple[str, ...], count: int, medcat: str | None, sentence_transformers: str | None
+    folder: Path,
+    models: tuple[str, ...],
+    count: int,
+    rounds: int,
+    medcat: str | None,
+    sentence_transformers: str | None,
 ) -> None:
     posts, normalizer = some_texts(folder, count, 0), Normalizer.load(models[0])
-    rows = {
-        f"mcn, {model}": _measure(sys.executable, "mcn", posts, model=model, config={}) for model in models
+    systems = {
+        f"mcn, {m}": partial(_measure, sys.executable, "mcn", posts, model=m, config={}) for m in models
     }
     unscreened = {"normalizer": {"screen": 0}}
-    rows["mcn, no screen"] = _measure(
-        sys.executable, "mcn", posts[:_FEW_POSTS], model=models[0], config=unscreened
+    systems["mcn, no screen"] = partial(
+        _measure, sys.executable, "mcn", posts[:_FEW_POSTS], model=models[0], config=unscreened
     )
     if medcat:
         concepts = linkable_concepts(normalizer._model.terminology, None)
         terms = [(c.concept_id, term, term == c.name) for c in concepts for term in c.terms]
-        rows["MedCAT"] = _measure(medcat, "medcat", posts, terms=terms)
+        systems["MedCAT"] = partial(_measure, medcat, "medcat", posts, terms=terms)
     if sentence_transformers:
         phrases = [text.phrases for text in map(normalizer._finder._options._parse, posts[:_FEW_POSTS])]
         encoder = normalizer._manifest.settings["encoder"]["name"]
-        rows["sentence-transformers"] = _measure(
-            sentence_transformers, "sentence-transformers", phrases, encoder=encoder
+        systems["sentence-transformers"] = partial(
+            _measure, sentence_transformers, "sentence-transformers", phrases, encoder=encoder
         )
+    # In turns, so that a busy minute on the host does not fall on one system.
+    runs = np.median([[measure() for measure in systems.values()] for _ in range(rounds)], axis=0)
+    rows = dict(zip(systems, runs.tolist(), strict=True))
     ours = next(iter(rows.values()))[1]
     lines = [[name, read, speed, ours / speed, *rest] for name, (read, speed, *rest) in rows.items()]
     headings = ["", "posts", "posts per CPU-second", "the first is faster by", "loading, s", "own memory, GB"]
-    print(tabulate(lines, headings, "github", ("", "", ".1f", ".2f", ".1f", ".2f")))
+    print(tabulate(lines, headings, "github", ("", ".0f", ".1f", ".2f", ".1f", ".2f")))
     print(f"\nMean post: {sum(map(len, posts)) / len(posts):.0f} characters")
     for model in models:
         print(f"One phrase through `mcn normalize`, {model}: {_one_phrase_seconds(model):.2f} s")

@@ -1,6 +1,7 @@
 """A saved network run by ONNX Runtime, with no torch. A phrase's vector does not depend on its batch."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class QuantizedNetwork:
         # A user's "[SEP]" is text, not a control token.
         self._tokenizer.encode_special_tokens = True
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
+        options.intra_op_num_threads = threads or _allowed_cores()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
         head = load_file(folder / HEAD_FILE) if (folder / HEAD_FILE).exists() else {}
@@ -54,6 +55,12 @@ class QuantizedNetwork:
             hidden = np.tanh(vectors @ head["0.weight"].T + head["0.bias"])
             vectors = _unit(hidden @ head["2.weight"].T + head["2.bias"])
         return vectors
+
+
+def _allowed_cores() -> int:
+    """0 leaves the choice to ONNX Runtime, which would use the cores that a process is kept off too."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    return allowed if allowed != os.cpu_count() else 0
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
