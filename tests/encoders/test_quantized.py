@@ -1,3 +1,4 @@
+import os
 import random
 
 import numpy as np
@@ -65,6 +66,13 @@ def test_a_missing_gpu_is_reported_and_changes_nothing(quantized, caplog):
     encoder = PhraseEncoder(quantized._folder, Hardware(gpu=0))
     assert np.array_equal(encoder.encode(PHRASES), quantized.encode(PHRASES))
     assert "torch finds none" in caplog.text
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="needs Linux")
+def test_a_process_kept_to_one_core_encodes_on_one(quantized, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 8)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {3})
+    assert QuantizedNetwork(quantized._folder, None)._session.get_session_options().intra_op_num_threads == 1
 
 
 def test_half_an_emoji_and_no_phrase_at_all_are_encoded(quantized):

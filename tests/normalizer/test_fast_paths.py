@@ -49,6 +49,17 @@ def test_what_was_read_before_changes_no_mention(screened, posts):
         assert other.annotate([posts[row]]) == [together[row]]
 
 
+def test_a_full_memory_keeps_what_was_encoded(screened, posts, encoded, monkeypatch):
+    normalizer = screened()
+    first, finder = normalizer.annotate(posts), normalizer._finder._options
+    for remembered, encodes_again in ((2 * len(finder._past_screen), False), (0, True)):
+        assert len(finder._lay) > remembered
+        monkeypatch.setattr(options, "_REMEMBERED_PHRASES", remembered)
+        encoded.clear()
+        assert normalizer.annotate(posts) == first
+        assert bool(encoded) == encodes_again
+
+
 def test_a_known_phrase_is_not_encoded_even_when_misspelt(screened, encoded):
     mentions = screened().annotate(["dizzy", "headche"])
     assert [[mention.name for mention in own] for own in mentions] == [["Vertigo"], ["Headache"]]
