@@ -1,5 +1,6 @@
 """The `mcn` command. Heavy libraries are imported inside the commands, so that a mistake is reported at once."""
 
+import importlib
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,11 +8,30 @@ from contextlib import contextmanager
 import click
 
 from mcn_lib import __version__, logs
-from mcn_lib.cli import models, reporting, scoring, training
 from mcn_lib.errors import InputError
 
+_MODULES = ("models", "training", "scoring", "reporting")
 
-@click.group(commands=[*training.COMMANDS, *models.COMMANDS, *scoring.COMMANDS, *reporting.COMMANDS])
+
+class _Commands(click.Group):
+    """Imports its modules only until one has the command, so that `mcn normalize` starts soon."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._import_up_to(cmd_name)
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._import_up_to(None)
+        return super().list_commands(ctx)
+
+    def _import_up_to(self, wanted: str | None) -> None:
+        for module in _MODULES:
+            if wanted not in self.commands:
+                for command in importlib.import_module(f"{__name__}.{module}").COMMANDS:
+                    self.add_command(command)
+
+
+@click.group(cls=_Commands)
 @click.version_option(__version__)
 def mcn() -> None:
     """Map what patients write to the concepts of a medical terminology."""

@@ -12,7 +12,6 @@ from functools import cached_property
 from operator import attrgetter
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from upath import UPath
 
 from mcn_lib import storage
@@ -194,6 +193,8 @@ class Terminology:
     @classmethod
     @collector_paused()
     def load(cls, path: UPath) -> "Terminology":
+        import pyarrow.compute as pc
+
         table = storage.read_table(path)
         header = json.loads(table.schema.metadata[b"mcn"])
 
