@@ -1,4 +1,4 @@
-"""Time and memory of `mcn targets` on a generated graph the size of SNOMED CT.
+"""Time, memory and AUC of `mcn targets` on a generated graph the size of SNOMED CT.
 
     python benchmarks/large_graph.py --work DIR
 
@@ -13,8 +13,12 @@ from pathlib import Path
 
 import click
 import resources
+from graph_targets import edge_auc
 
+from mcn_lib import storage
 from mcn_lib.cli.options import Overrides
+from mcn_lib.targets.stages import read_targets
+from mcn_lib.terminology import load_terminology
 
 _PARENT_COUNTS = (1, 1, 2, 2, 3, 4, 8)
 
@@ -46,7 +50,11 @@ def main(work: Path, concepts: int, overrides: Overrides) -> None:
     shutil.rmtree(out, ignore_errors=True)
     print(f"{concepts:,} concepts, {write_graph(graph, concepts):,} edges", flush=True)
     settings = [f"--set={override}" for override in ("targets.method=deepwalk", *overrides)]
-    sys.exit(resources.main([*resources.MCN, "targets", f"--terminology={graph}", f"--out={out}", *settings]))
+    if status := resources.main(
+        [*resources.MCN, "targets", f"--terminology={graph}", f"--out={out}", *settings]
+    ):
+        sys.exit(status)
+    print(f"AUC: {edge_auc(load_terminology(graph), read_targets(storage.locate(out / 'targets'))):.3f}")
 
 
 if __name__ == "__main__":

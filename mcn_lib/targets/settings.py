@@ -32,8 +32,8 @@ class TargetSettings(Settings):
     """Concepts in a walk."""
     window: PositiveInt = 5
     """How many steps apart two concepts of a walk still count as neighbours."""
-    epochs: PositiveInt = 2
-    """For `deepwalk`, `node2vec` and `harp`: passes over the walks. A small graph gets more."""
+    epochs: PositiveInt | None = None
+    """For `deepwalk`, `node2vec`, `harp`: passes over the walks. Unset: 2, or 1 past 50 million steps. Few get more."""
     p: PositiveFloat = 1.0
     """For `node2vec`: a step back to the previous concept has the weight 1/p."""
     q: PositiveFloat = 0.5

@@ -10,6 +10,8 @@ import numpy as np
 # Vectors mean little before about this many updates, however small the graph.
 _MIN_VERTICES_SEEN = 500_000
 _MAX_EPOCHS = 100
+# Past this, one thread takes a quarter of an hour for each pass.
+_MANY_VERTICES_SEEN = 50_000_000
 
 
 class Embedding(NamedTuple):
@@ -27,7 +29,7 @@ def fit_skip_gram(
     sequences: Iterable[Sequence[int]],
     start: Embedding,
     window: int,
-    epochs: int,
+    epochs: int | None,
     seed: int,
     *,
     own_context: bool = False,
@@ -55,6 +57,7 @@ def fit_skip_gram(
         model.wv.vectors[placed] = start.vectors[rows[placed]]
         model.syn1neg = model.wv.vectors if own_context else start.contexts[rows]
         total = model.corpus_total_words
+        epochs = epochs or (1 if total > _MANY_VERTICES_SEEN else 2)
         passes = max(epochs, min(-(-_MIN_VERTICES_SEEN // total), _MAX_EPOCHS))
         model.train(corpus_file=str(corpus), total_words=total, epochs=passes)
     result.vectors[rows], result.contexts[rows] = model.wv.vectors, model.syn1neg

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import normalize
 
-from mcn_lib.targets import harp
+from mcn_lib.targets import harp, skip_gram
 from mcn_lib.targets.graph import embed_graph
 from mcn_lib.targets.line import embed_edges
 from mcn_lib.targets.node2vec import biased_walks
@@ -123,6 +123,16 @@ def test_each_level_of_harp_starts_from_the_coarser_one():
     assert not np.any(starts[0])
     for coarse, result, start in zip(levels[:0:-1], results, starts[1:], strict=False):
         assert np.array_equal(start, np.array(result)[:, coarse.merged])
+
+
+@pytest.mark.parametrize(("many", "epochs", "passes"), [(6, None, 2), (5, None, 1), (5, 3, 3)])
+def test_long_walks_get_one_pass_unless_more_are_asked_for(monkeypatch, many, epochs, passes):
+    asked = []
+    monkeypatch.setattr("gensim.models.Word2Vec.train", lambda _, **options: asked.append(options["epochs"]))
+    monkeypatch.setattr(skip_gram, "_MIN_VERTICES_SEEN", 1)
+    monkeypatch.setattr(skip_gram, "_MANY_VERTICES_SEEN", many)
+    fit_skip_gram([[0, 1, 2], [2, 1, 0]], Embedding.blank(3, 4), 2, epochs, 0)
+    assert asked == [passes]
 
 
 def test_skip_gram_goes_on_from_its_start():
