@@ -47,7 +47,6 @@ TRAINED_AGAIN = {
     "no background": ["training.background_steps=0"],
     "no rewording": ["training.reworded_share=0"],
     "no contexts": ["training.context_share=0"],
-    "no quantisation": ["normalizer.quantize=false"],
 }
 _OF_ANY_TERMINOLOGY = ("posts", "phrases", "word_vectors", "words", "contexts")
 _HELD_OUT_SYNONYMS = 1500
