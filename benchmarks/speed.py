@@ -28,6 +28,8 @@ from mcn_lib.mining.linkable import linkable_concepts
 # The slow systems read only the first posts.
 _FEW_POSTS = 100
 _COMMAND_RUNS = 5
+# Correcting a word loads the list of English ones.
+_PHRASES = ("cant sleep 2nite", "terible headche")
 
 
 def _measure(python: str, system: str, posts: list[Any], **given: Any) -> tuple[int, float, float, float]:
@@ -40,12 +42,12 @@ def _measure(python: str, system: str, posts: list[Any], **given: Any) -> tuple[
     return len(posts), len(posts) / reading, loading, memory / 1e9
 
 
-def _one_phrase_seconds(model: str) -> float:
+def _one_phrase_seconds(model: str, phrase: str) -> float:
     command = [*MCN, "normalize", "--model", model]
     seconds = []
     for _ in range(_COMMAND_RUNS):
         started = time.monotonic()
-        subprocess.run(command, input=b"so dizy 2day", check=True, capture_output=True)
+        subprocess.run(command, input=phrase.encode(), check=True, capture_output=True)
         seconds.append(time.monotonic() - started)
     return sorted(seconds)[_COMMAND_RUNS // 2]
 
@@ -92,7 +94,8 @@ def main(
     print(tabulate(lines, headings, "github", ("", ".0f", ".1f", ".2f", ".1f", ".2f")))
     print(f"\nMean post: {sum(map(len, posts)) / len(posts):.0f} characters")
     for model in models:
-        print(f"One phrase through `mcn normalize`, {model}: {_one_phrase_seconds(model):.2f} s")
+        for phrase in _PHRASES:
+            print(f'"{phrase}" through `mcn normalize`, {model}: {_one_phrase_seconds(model, phrase):.2f} s')
 
 
 if __name__ == "__main__":

@@ -12,9 +12,6 @@ from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
-# A digit for its sound, as in "2day" and "4get". With an "s" it is a count: "2days".
-_TEXTED = re.compile(r"(?<![\w.,/-])([24])([a-z]{3,})(?<!s)\b", re.IGNORECASE | re.ASCII)
-_SOUNDS = {"2": "to", "4": "for"}
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _SHORTEST_WORD = 5
 _LONGEST_WORD = 30
@@ -47,7 +44,7 @@ class Speller:
     def correct(self, phrase: str) -> str:
         if phrase.isascii() and phrase.replace(" ", "").isalpha():
             return " ".join(map(self._corrected, phrase.split(" ")))
-        return _WORD.sub(lambda match: self._corrected(match[0]), _TEXTED.sub(_sounded_out, phrase))
+        return _WORD.sub(lambda match: self._corrected(match[0]), phrase)
 
     @cached_property
     def _wanted(self) -> set[str]:
@@ -100,12 +97,6 @@ class Speller:
     def _cost(self, word: str, other: str, edits: int) -> float:
         bonuses = 0.5 * (other in self._medical) + 0.5 * (other[0] == word[0]) + 0.3 * (other[-1] == word[-1])
         return edits - bonuses - 0.1 * math.log1p(self._posts.get(other, 0))
-
-
-def _sounded_out(match: re.Match[str]) -> str:
-    word = _SOUNDS[match[1]] + match[2].lower()
-    forms = (word, re.sub("ite$", "ight", word))
-    return next((form for form in forms if form in english_words()), match[0])
 
 
 def _marks(word: str) -> tuple[str, str]:

@@ -22,7 +22,6 @@ def speller():
         ("nauseaaaa", "nausea"),
         ("mouthnausea", "mouth nausea"),
         ("terible", "terrible"),
-        ("awake 2nite and 2Day, 4get it", "awake tonight and today, forget it"),
         ("my RLS 🤢", "my restless legs syndrome 🤢"),
     ],
 )
@@ -40,7 +39,6 @@ def test_corrections(speller, written, corrected):
         pytest.param("Zoloft", id="no neighbour"),
         pytest.param("kerastomia", id="two edits, one at its start"),
         pytest.param("náusea", id="another alphabet"),
-        pytest.param("2days 2nights 12day 1-2day 4mcg 2week", id="digits that count"),
         pytest.param("nausea's 20mg", id="not letters alone"),
     ],
 )
