@@ -50,6 +50,13 @@ def figures(counts: np.ndarray) -> np.ndarray:
     return 100 * np.array([right / found, right / labelled, 2 * right / (found + labelled)])
 
 
+def f1_gain_interval(counts: np.ndarray, others: np.ndarray) -> str:
+    """At 95%, by a paired bootstrap over texts."""
+    resamples = np.random.default_rng(0).integers(len(counts), size=(2000, len(counts)))
+    gains = figures(counts[resamples])[2] - figures(others[resamples])[2]
+    return "{:+.1f} to {:+.1f}".format(*np.quantile(gains, [0.025, 0.975]))
+
+
 def _medcat(python: str, concepts: list[Concept], texts: list[str], linker: str) -> list[list[str]]:
     terms = [(c.concept_id, term, term == c.name) for c in concepts for term in c.terms]
     with tempfile.NamedTemporaryFile("r") as answers:
@@ -63,11 +70,9 @@ def _concept_table(posts: list[Labelled], systems: dict[str, list[list[str]]]) -
         name: np.array([pair_counts(post.labels, ids) for post, ids in zip(posts, found, strict=True)])
         for name, found in systems.items()
     }
-    resamples = np.random.default_rng(0).integers(len(posts), size=(2000, len(posts)))
     rows = []
     for name, own in counts.items():
-        gains = figures(own[resamples])[2] - figures(counts["exact dictionary"][resamples])[2]
-        rows.append([name, *figures(own), "{:+.1f} to {:+.1f}".format(*np.quantile(gains, [0.025, 0.975]))])
+        rows.append([name, *figures(own), f1_gain_interval(own, counts["exact dictionary"])])
     title = f"{len(posts)} texts, {counts['mcn'][:, 2].sum()} pairs"
     return tabulate(
         rows, [title, "precision", "recall", "F1", "F1 over the dictionary, 95%"], "github", ".1f"

@@ -12,7 +12,7 @@ from statistics import fmean
 import click
 import numpy as np
 from labelled_posts import Labelled, read_gsc, read_half
-from mentions import figures, pair_counts
+from mentions import f1_gain_interval, figures, pair_counts
 from tabulate import tabulate
 
 from mcn_lib import Normalizer, storage
@@ -25,7 +25,6 @@ from mcn_lib.normalizer.folder import write_model
 from mcn_lib.training.network import Network
 
 _NO_SHORTCUTS = {"normalizer": {"quantize": False, "screen": 0, "exact_search_terms": 10**9}}
-_RESAMPLES = 2000
 
 
 def without_shortcuts(fast: Normalizer, work: Path) -> Normalizer:
@@ -41,20 +40,16 @@ def without_shortcuts(fast: Normalizer, work: Path) -> Normalizer:
     return Normalizer.load(out)
 
 
+def _counts(system: Normalizer, posts: list[Labelled]) -> np.ndarray:
+    readings = system._read_posts([(post.title, post.text) for post in posts])
+    found = ([mention.concept_id for mention in reading.mentions] for reading in readings)
+    return np.array([pair_counts(post.labels, ids) for post, ids in zip(posts, found, strict=True)])
+
+
 def _mention_row(systems: list[Normalizer], posts: list[Labelled]) -> list[object]:
-    resamples, f1s, resampled = (
-        np.random.default_rng(0).integers(len(posts), size=(_RESAMPLES, len(posts))),
-        [],
-        [],
-    )
-    for system in systems:
-        readings = system._read_posts([(post.title, post.text) for post in posts])
-        found = ([mention.concept_id for mention in reading.mentions] for reading in readings)
-        counts = np.array([pair_counts(post.labels, ids) for post, ids in zip(posts, found, strict=True)])
-        f1s.append(figures(counts)[2])
-        resampled.append(figures(counts[resamples])[2])
-    low, high = np.quantile(resampled[0] - resampled[1], [0.025, 0.975])
-    return [*f1s, f"{f1s[0] - f1s[1]:+.1f} ({low:+.1f} to {high:+.1f})"]
+    exact, fast = (_counts(system, posts) for system in systems)
+    exact_f1, fast_f1 = figures(exact)[2], figures(fast)[2]
+    return [exact_f1, fast_f1, f"{exact_f1 - fast_f1:+.1f} ({f1_gain_interval(exact, fast)})"]
 
 
 @click.command(help=__doc__)
