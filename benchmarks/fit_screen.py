@@ -102,7 +102,7 @@ def _joined(parts: Sequence[Columns]) -> Columns:
 @click.command(help=__doc__)
 @click.option("--posts", "folder", required=True, type=Path)
 @click.option("--model", "models", required=True, multiple=True)
-@click.option("--count", default=8000, help="How many posts each model reads.")
+@click.option("--count", default=6000, help="How many posts each model reads.")
 def main(folder: Path, models: tuple[str, ...], count: int) -> None:
     examples = [
         _examples(Normalizer.load(model), some_texts(folder, count, seed))

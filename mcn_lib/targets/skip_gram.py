@@ -10,7 +10,7 @@ import numpy as np
 # Vectors mean little before about this many updates, however small the graph.
 _MIN_VERTICES_SEEN = 500_000
 _MAX_EPOCHS = 100
-# Past this, one thread takes a quarter of an hour for each pass.
+# Past this, one thread takes some twenty minutes for each pass.
 _MANY_VERTICES_SEEN = 50_000_000
 
 
