@@ -4,20 +4,22 @@
 
 POSTS is a folder of .jsonl.gz files. Plain copies would measure only the caches, so the larger corpus is perturbed:
 in each further copy of a post, some words are misspelt and some give way to another word of the corpus.
+Scoring is also set beside `annotate` on one core, over the smaller corpus.
 """
 
 import json
+import os
 import random
 import re
 import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 import resources
 from post_sample import some_texts
+from speed import on_one_core
 from tabulate import tabulate
 
 from mcn_lib.text.spans import candidate_phrases, word_class
@@ -73,36 +75,36 @@ def main(folder: Path, model: str, work: Path, count: int, jobs: tuple[str, ...]
     print(
         f"Phrases of a copy that are new: {write_corpus(texts, TIMES, work / str(TIMES)):.0%}\n", flush=True
     )
-    rows: list[list[Any]] = []
     for job in jobs:
-        for times in (1, TIMES):
-            shutil.rmtree(out := work / f"{job}-{times}", ignore_errors=True)
-            arguments = [
-                f"--posts={work / str(times)}",
-                f"--out={out}",
-                *[f"--model={model}"] * (job == "score"),
-            ]
-            usage = resources.measure([*resources.MCN, job, *arguments])
-            if usage.status:
-                sys.exit(usage.status)
-            posts = len(texts) * times
-            figures = [usage.seconds / 60, usage.cpu_seconds / 60, usage.worker_peak / 1e9, usage.peak / 1e9]
-            rows.append([f"{job}, {posts:,} posts", *figures, posts / usage.cpu_seconds])
-        rows.append(
-            [
-                f"{job}, ratio",
-                *(large / small for small, large in zip(rows[-2][1:], rows[-1][1:], strict=True)),
-            ]
-        )
-    headings = [
-        "",
-        "minutes",
-        "CPU-minutes",
-        "largest worker, GB",
-        "all processes, GB",
-        "posts per CPU-second",
-    ]
-    print(tabulate(rows, headings, "github", ".2f"))
+        small, large = (_run(job, work, times, model) for times in (1, TIMES))
+        figures = [
+            [usage.seconds / 60, usage.cpu_seconds / 60, usage.worker_peak / 1e9, usage.peak / 1e9]
+            for usage in (small, large)
+        ]
+        rows = [
+            [f"{len(texts):,} posts", *figures[0]],
+            [f"{len(texts) * TIMES:,} posts", *figures[1]],
+            ["Ratio", *(after / before for before, after in zip(*figures, strict=True))],
+        ]
+        headings = [job, "minutes", "CPU-minutes", "largest worker, GB", "all processes, GB"]
+        print(tabulate(rows, headings, "github", ".2f"), end="\n\n", flush=True)
+        if job == "score":
+            _, alone, _, _ = on_one_core(sys.executable, "mcn", texts, model=model, config={})
+            print(f"annotate: {alone:.0f} posts a CPU-second")
+            for times, usage in ((1, small), (TIMES, large)):
+                per_core = len(texts) * times / usage.seconds / len(os.sched_getaffinity(0))
+                print(
+                    f"Spark, corpus {times}: {per_core:.0f} a second and core, {per_core / alone:.0%} of it"
+                )
+
+
+def _run(job: str, work: Path, times: int, model: str) -> resources.Usage:
+    shutil.rmtree(out := work / f"{job}-{times}", ignore_errors=True)
+    arguments = [f"--posts={work / str(times)}", f"--out={out}", *[f"--model={model}"] * (job == "score")]
+    usage = resources.measure([*resources.MCN, job, *arguments])
+    if usage.status:
+        sys.exit(usage.status)
+    return usage
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ _COMMAND_RUNS = 5
 _PHRASES = ("cant sleep 2nite", "terible headche")
 
 
-def _measure(python: str, system: str, posts: list[Any], **given: Any) -> tuple[int, float, float, float]:
+def on_one_core(python: str, system: str, posts: list[Any], **given: Any) -> tuple[int, float, float, float]:
+    """The posts, how many a CPU-second reads, the CPU-seconds of loading, and the process's own memory in GB."""
     with tempfile.NamedTemporaryFile("w") as file:
         json.dump({"posts": posts, **given}, file)
         file.flush()
@@ -69,21 +70,21 @@ def main(
 ) -> None:
     posts, normalizer = some_texts(folder, count, 0), Normalizer.load(models[0])
     systems = {
-        f"mcn, {m}": partial(_measure, sys.executable, "mcn", posts, model=m, config={}) for m in models
+        f"mcn, {m}": partial(on_one_core, sys.executable, "mcn", posts, model=m, config={}) for m in models
     }
     unscreened = {"normalizer": {"screen": 0}}
     systems["mcn, no screen"] = partial(
-        _measure, sys.executable, "mcn", posts[:_FEW_POSTS], model=models[0], config=unscreened
+        on_one_core, sys.executable, "mcn", posts[:_FEW_POSTS], model=models[0], config=unscreened
     )
     if medcat:
         concepts = linkable_concepts(normalizer._model.terminology, None)
         terms = [(c.concept_id, term, term == c.name) for c in concepts for term in c.terms]
-        systems["MedCAT"] = partial(_measure, medcat, "medcat", posts, terms=terms)
+        systems["MedCAT"] = partial(on_one_core, medcat, "medcat", posts, terms=terms)
     if sentence_transformers:
         phrases = [text.phrases for text in map(normalizer._finder._options._parse, posts[:_FEW_POSTS])]
         encoder = normalizer._manifest.settings["encoder"]["name"]
         systems["sentence-transformers"] = partial(
-            _measure, sentence_transformers, "sentence-transformers", phrases, encoder=encoder
+            on_one_core, sentence_transformers, "sentence-transformers", phrases, encoder=encoder
         )
     # In turns, so that a busy minute on the host does not fall on one system.
     runs = np.median([[measure() for measure in systems.values()] for _ in range(rounds)], axis=0)

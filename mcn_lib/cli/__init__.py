@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 
 from mcn_lib import __version__, logs
+from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
 
 _MODULES = ("models", "training", "scoring", "reporting")
@@ -24,6 +25,7 @@ class _Commands(click.Group):
         self._import_up_to(None)
         return super().list_commands(ctx)
 
+    @collector_paused()
     def _import_up_to(self, wanted: str | None) -> None:
         for module in _MODULES:
             if wanted not in self.commands:

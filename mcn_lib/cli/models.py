@@ -1,6 +1,8 @@
 """The commands that use a model with no Spark."""
 
+import atexit
 import dataclasses
+import gc
 import json
 import sys
 from itertools import islice
@@ -16,6 +18,7 @@ from mcn_lib.cli.options import (
     labels_option,
     model_option,
 )
+from mcn_lib.collector import collector_paused
 from mcn_lib.config import Config, load_config
 from mcn_lib.files import read_phrases
 from mcn_lib.normalizer.manifest import read_manifest
@@ -43,6 +46,8 @@ def normalize(
     _check_either_kind(model)
     phrases = iter(read_phrases(file, encoding))
     normalizer = _load_either_kind(model, config)
+    # Python's last collection would take a tenth of one phrase's time, and has nothing to close.
+    atexit.register(gc.freeze)
     size = 1 if file == "-" and sys.stdin.isatty() else _PHRASES_PER_BATCH
     while batch := list(islice(phrases, size)):
         for phrase, candidates in zip(batch, normalizer.normalize(batch), strict=True):
@@ -115,6 +120,7 @@ def _check_either_kind(model: str) -> None:
         read_manifest(storage.locate(model))
 
 
+@collector_paused()
 def _load_either_kind(model: str, config: Config) -> "Normalizer | Translator":
     if is_translator(model):
         from mcn_lib.translation.folder import load_translator

@@ -18,7 +18,7 @@ HEAD_FILE = "head.safetensors"
 GRAPH_FILE = "encoder.onnx"
 
 # A small batch stays in the processor's cache.
-_TOKENS_PER_BATCH = 128
+_TOKENS_PER_BATCH = 384
 
 
 class QuantizedNetwork:

@@ -45,8 +45,7 @@ class Appraiser:
         self.wording = lru_cache(_REMEMBERED_CONCEPTS)(self._wording_of)
 
     def appraise(self, phrases: Sequence[str]) -> PhraseTable:
-        readings, vectors = self.ranker.read(phrases)
-        hits = self.ranker.search(readings, vectors, self._count)
+        readings, vectors, hits = self.ranker.read(phrases, self._count)
         same_words = list(map(self._model.lexicon.with_same_words, readings))
         # A term's own words beat a higher score, unless people's labels have taught the scores.
         if not self._model.lesson:

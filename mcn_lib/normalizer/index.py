@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mcn_lib.normalizer.neighbours import Vectors
+from mcn_lib.normalizer.vectors import widened
 
-_QUERIES_AT_ONCE = 256
+_QUERIES_AT_ONCE = 512
 _SHORTLIST = 32
 _VECTORS_PER_CONCEPT = 6
 _FAVOURED_TERMS = 2048
@@ -110,7 +111,7 @@ class ConceptIndex:
     def _scores(self, queries: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> np.ndarray:
         scores = cosines.copy()
         if self.centers is not None:
-            to_centers = np.einsum("qd,qcd->qc", queries, self.centers[rows].astype(np.float32))
+            to_centers = np.einsum("qd,qcd->qc", queries, widened(self.centers[rows]))
             scores += self.center_weight * (to_centers - cosines)
         if self.priors is not None:
             scores += self.priors[rows] * np.clip((1 - cosines) / _PRIOR_FADE, 0, 1)

@@ -55,11 +55,18 @@ class Vectors:
         """
         count = min(max(count, _NEIGHBOURS), len(self.vectors))
         if self.lists is not None:
-            cosines, rows = self.lists.search(queries, count)
-            return rows, np.maximum(cosines, -1)
+            return self._probed(queries, count)
         added = None if offsets is None else offsets[self.owners]
         found = [_largest(cosines, added, count) for cosines in self._cosines(queries)]
         return np.concatenate([rows for rows, _ in found]), np.concatenate([values for _, values in found])
+
+    def _probed(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Like queries go one after another, and find their lists still in the processor's cache."""
+        closeness, probed = self.lists.quantizer.search(queries, self.lists.nprobe)
+        order = np.argsort(probed[:, :3].min(axis=1))
+        cosines, rows = self.lists.search_preassigned(queries[order], count, probed[order], closeness[order])
+        back = np.argsort(order)
+        return rows[back], np.maximum(cosines[back], -1)
 
     def _cosines(self, queries: np.ndarray) -> Iterator[np.ndarray]:
         size = max(_COSINES_PER_PRODUCT // len(self.vectors), 1)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from upath import UPath
 
 from mcn_lib import storage
+from mcn_lib.collector import collector_paused
 from mcn_lib.config import ConfigSource, load_config
 from mcn_lib.errors import InputError
 from mcn_lib.normalizer.encoding import Hardware
@@ -14,7 +15,6 @@ from mcn_lib.normalizer.folder import read_model
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.normalizer.results import Candidate, Mention, Reading
 from mcn_lib.normalizer.settings import CHANGE_AN_APPRAISAL, FIXED_WHEN_BUILT
-from mcn_lib.terminology.concepts import collector_paused
 from mcn_lib.text.language import is_english
 from mcn_lib.text.tokens import opens_with
 
@@ -57,6 +57,7 @@ class Normalizer:
         """In a closure or a broadcast, only its address travels."""
         return Normalizer, (self._folder, self._config)
 
+    @collector_paused()
     def normalize(self, phrases: Iterable[str]) -> list[list[Candidate]]:
         """For each phrase, its candidates, best first. A phrase with no letter or digit has none."""
         return self._ranker.rank(_strings(phrases, "normalize"), self._settings.candidates)

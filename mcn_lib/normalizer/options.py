@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +96,8 @@ class OptionFinder:
         if len(self._lay) > _REMEMBERED_PHRASES:
             self._forget()
         parsed = list(map(self._parse, texts))
-        self._learn_lay(sorted({phrase for text in parsed for phrase in text.phrases}.difference(self._lay)))
+        distinct = dict.fromkeys(chain.from_iterable(text.phrases for text in parsed))
+        self._learn_lay(list(filterfalse(self._lay.__contains__, distinct)))
         terms = {span.phrase(text.tokens) for text in parsed for span in text.terms}.difference(
             self._of_terms
         )
@@ -108,6 +110,8 @@ class OptionFinder:
         return phrase in self._findings and phrase in text.phrases and not self._is_ruled_out(phrase)
 
     def _parse(self, text: str) -> Text:
+        if not text:  # as most titles are
+            return Text(text, [], {}, [], [], [])
         tokens = tokenize(without_quotes(text))
         parsed = Text(text, tokens, dict(self._matcher.find_rows(text, tokens)), [], [], [])
         for start, words, shapes in stretches(tokens):

@@ -40,23 +40,24 @@ class Ranker:
         """Each distinct phrase is encoded once."""
         cleaned = [plain_text(phrase) for phrase in phrases]
         distinct = sorted({phrase for phrase in cleaned if any(map(str.isalnum, phrase))})
-        hits = self.search(*self.read(distinct), count)
+        _, _, hits = self.read(distinct, count)
         rankings = dict(zip(distinct, self.candidates(hits, count), strict=True))
         return [list(rankings.get(phrase, ())) for phrase in cleaned]
 
-    def read(self, phrases: Sequence[str]) -> tuple[list[str], np.ndarray]:
-        """Each phrase as written or as corrected, whichever comes closer to a concept, and its vector."""
-        readings, vectors = list(phrases), self.encoder.encode(phrases)
-        corrected = dict(enumerate(map(self.speller.correct, phrases))) if self.speller else {}
-        if rows := [row for row, phrase in corrected.items() if phrase != phrases[row]]:
-            others = self.encoder.encode([corrected[row] for row in rows])
-            as_written, as_corrected = (self.index.search(v).scores[:, 0] for v in (vectors[rows], others))
-            for place in np.flatnonzero(as_corrected > as_written):
-                readings[rows[place]], vectors[rows[place]] = corrected[rows[place]], others[place]
-        return readings, vectors
+    def read(self, phrases: Sequence[str], count: int = 1) -> tuple[list[str], np.ndarray, Hits]:
+        """Each phrase as written or as corrected, whichever comes closer to a concept, with its vector and hits."""
+        corrected = list(map(self.speller.correct, phrases)) if self.speller else phrases
+        numbers = {text: number for number, text in enumerate(dict.fromkeys([*phrases, *corrected]))}
+        texts = list(numbers)
+        vectors = self.encoder.encode(texts)
+        hits = self.index.search(vectors, count)
+        written, other = (np.array([numbers[text] for text in some], int) for some in (phrases, corrected))
+        chosen = np.where(hits.scores[other, 0] > hits.scores[written, 0], other, written)
+        readings = [texts[number] for number in chosen]
+        return readings, vectors[chosen], self._ruled(readings, Hits(*(column[chosen] for column in hits)))
 
-    def search(self, phrases: Sequence[str], vectors: np.ndarray, count: int = 1) -> Hits:
-        hits, keys = self.index.search(vectors, count), list(map(phrase_key, phrases))
+    def _ruled(self, phrases: Sequence[str], hits: Hits) -> Hits:
+        keys = list(map(phrase_key, phrases))
         favoured = [self._favoured(key, rows) for key, rows in zip(keys, hits.rows.tolist(), strict=True)]
         exact = [-1 if key in self.overruled else min(self.exact[key], default=-1) for key in keys]
         return promoted(promoted(hits, favoured, exact=False), exact, exact=True)

@@ -17,8 +17,9 @@ import numpy as np
 from mcn_lib.normalizer.appraisal import Appraiser, log_odds
 from mcn_lib.normalizer.model import Model
 from mcn_lib.normalizer.phrase_table import Features
-from mcn_lib.normalizer.sketch import LONGEST_PHRASE, word_ids
+from mcn_lib.normalizer.sketch import LONGEST_PHRASE, Sketcher, word_ids
 from mcn_lib.normalizer.trees import Trees
+from mcn_lib.normalizer.vectors import widened
 from mcn_lib.text.spans import word_class
 from mcn_lib.text.stems import content_stems
 
@@ -31,7 +32,7 @@ _LOWEST_ODDS = -8.0
 _OF_NO_WORD = {"finding": -3.0, "cosine": 0.3}
 _TELLING_PARTS, _CONCEPTS_PER_PART = 4, 3
 _RUNS = [[slice(*ends) for ends in combinations(range(size + 1), 2)] for size in range(LONGEST_PHRASE + 1)]
-_AT_ONCE = 256
+_AT_ONCE = 192
 # The words alone decide where they give less than this share of the least chance.
 _HOPELESS = 0.06
 
@@ -44,8 +45,11 @@ def fitted_trees() -> dict[str, Any]:
 class Screen:
     def __init__(self, model: Model, appraiser: Appraiser, least_chance: float) -> None:
         assert model.table is not None
+        assert model.evidence.sketcher is not None
         self._model, self._table, self._appraiser = model, model.table, appraiser
         self._least_chance = least_chance
+        # Widened once, rather than at each product.
+        self._sketcher = Sketcher(*(part.astype(np.float64) for part in model.evidence.sketcher))
         self._trees = {stage: Trees(stored) for stage, stored in model.screen_trees.items()}
         # Each array has one row more, which the id -1 reads, for no phrase or no word.
         odds = log_odds(model, model.table, np.arange(len(model.table.phrases)))
@@ -132,8 +136,7 @@ class Screen:
         """The nearest concept, its cosine, its lead over the part's concept, and the probe's odds."""
         model, every = self._model, np.arange(len(ids))
         assert model.centers is not None
-        assert model.evidence.sketcher is not None
-        sketches = model.evidence.sketcher.sketch(ids, model.evidence.word_vectors)
+        sketches = self._sketcher.sketch(ids, model.evidence.word_vectors)
         words = np.sort(self._rows[ids])[:, 1 - _TELLING_PARTS :]
         rows = np.column_stack([parts, words])
         concepts = self._table.hits.rows[
@@ -141,7 +144,7 @@ class Screen:
         ]
         concepts = concepts.reshape(len(ids), -1)
         distinct, numbers = np.unique(concepts, return_inverse=True)
-        centers = model.centers[distinct].astype(np.float32)[numbers.reshape(concepts.shape)]
+        centers = widened(model.centers[distinct])[numbers.reshape(concepts.shape)]
         cosines = np.einsum("pd,pcd->pc", sketches, centers)
         best = cosines.argmax(axis=1)
         closest = cosines[every, best]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcn_lib.normalizer.vectors import snapped, unit
+from mcn_lib.normalizer.vectors import snapped, unit, widened
 
 LONGEST_PHRASE = 8
 
@@ -25,11 +25,9 @@ class Sketcher(NamedTuple):
 
     def sketch(self, ids: np.ndarray, word_vectors: np.ndarray) -> np.ndarray:
         """In double precision, so that the batch leaves no trace in the result."""
-        sums = np.zeros((len(ids), word_vectors.shape[1]))
-        for column in ids.T:
-            rows = np.flatnonzero(column >= 0)
-            sums[rows] += self.word_weights[column[rows], None] * word_vectors[column[rows]]
-        blends = unit(sums)
+        ids = ids[:, (ids >= 0).any(axis=0)]
+        weights = np.where(ids < 0, 0, self.word_weights[ids]).astype(np.float64)
+        blends = unit((weights[:, None] @ widened(word_vectors[ids]))[:, 0])
         hidden = np.maximum(blends @ self.hidden[:-1] + self.hidden[-1], 0)
         return snapped(unit(blends + hidden @ self.output[:-1] + self.output[-1]))
 

@@ -1,12 +1,10 @@
 """Concepts, and the terminology that holds them."""
 
 import dataclasses
-import gc
 import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -15,6 +13,7 @@ import pyarrow as pa
 from upath import UPath
 
 from mcn_lib import storage
+from mcn_lib.collector import collector_paused
 from mcn_lib.terminology.cells import cells
 from mcn_lib.terminology.hierarchy import reachable
 from mcn_lib.terminology.notes import Note
@@ -39,19 +38,6 @@ SCHEMA = pa.schema(
     }
 )
 _values = attrgetter(*SCHEMA.names)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Concepts and tokens hold no reference cycles, yet the garbage collector would search them again and again
-    while they are being made."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,12 @@ import logging
 
 from upath import UPath
 
+from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
 from mcn_lib.storage import Location, locate
 from mcn_lib.terminology import rf2
 from mcn_lib.terminology.checks import checked
-from mcn_lib.terminology.concepts import Terminology, collector_paused
+from mcn_lib.terminology.concepts import Terminology
 from mcn_lib.terminology.meddra import read_meddra
 from mcn_lib.terminology.narrowing import narrowed
 from mcn_lib.terminology.obo import read_obo

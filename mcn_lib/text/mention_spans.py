@@ -1,12 +1,12 @@
 """Every place in a post that may be a mention: the chunker's spans, their parts, and the halves of coordinations."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from mcn_lib.text.spans import Span, spans_of_classes, word_class
+from mcn_lib.text.spans import CHUNK_PATTERNS, Span, word_class
 from mcn_lib.text.tokens import Token, word_set
 
 _CONJUNCTIONS = word_set("and or , / & +")
@@ -19,7 +19,7 @@ _THINGS_NAMED_FOR = word_set(
 )
 
 # The classes are the chunker's, with C for a conjunction, O for an object pronoun, 9 for a number and T for a thing.
-_MORE_PATTERNS = [
+_PATTERNS = CHUNK_PATTERNS + [
     re.compile(f"(?=({pattern}))")
     for pattern in ("W", "WW", "WWW", "WOP", "W[xP]?9W", "WDWP?", "WLDWW", "W[BF][IN]{1,2}W", "[NW]PWW?")
 ]
@@ -81,22 +81,29 @@ def is_a_thing(word: str) -> bool:
     return word in _THINGS_NAMED_FOR
 
 
-def _shapes_of(marked: str, places: Callable[[str], Iterator[tuple[Place, Spelled]]]) -> tuple[Shape, ...]:
+def _shapes_of(marked: str, places: Callable[[str], Iterable[tuple[Place, Spelled]]]) -> tuple[Shape, ...]:
     classes, around = marked.replace("T", "W"), f".{marked}."
-    return tuple(
-        Shape(place, picker, around[place.span.first] in "WT", around[place.span.last + 1] == "W")
-        for place, picker in places(classes)
-        if "T" not in marked[place.span.first + 1 : place.span.last + 1]
-    )
+    shapes = []
+    for place, picker in places(classes):
+        first, last = place.span
+        if "T" not in marked[first + 1 : last + 1]:
+            shapes.append(_shape(place, picker, around[first] in "WT", around[last + 1] == "W"))
+    return tuple(shapes)
 
 
 _remembered_shapes = lru_cache(_REMEMBERED_STRETCHES)(_shapes_of)
+# Stretches are many and their places few, so they share the objects.
+_shape = lru_cache(_REMEMBERED_STRETCHES)(Shape)
 
 
-def _plain_places(classes: str) -> Iterator[tuple[Place, Spelled]]:
-    more = {Span(*match.span(1)) for pattern in _MORE_PATTERNS for match in pattern.finditer(classes)}
-    for span in sorted(more.union(spans_of_classes(classes))):
-        yield Place(span, span), itemgetter(slice(*span))
+def _plain_places(classes: str) -> Iterable[tuple[Place, Spelled]]:
+    spans = {match.span(1) for pattern in _PATTERNS for match in pattern.finditer(classes)}
+    return map(_plain_place, sorted(spans))
+
+
+@lru_cache(_REMEMBERED_STRETCHES)
+def _plain_place(ends: tuple[int, int]) -> tuple[Place, Spelled]:
+    return Place(Span(*ends), Span(*ends)), itemgetter(slice(*ends))
 
 
 def _coordinated_places(classes: str) -> Iterator[tuple[Place, Spelled]]:

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
+
+from mcn_lib.text.tokens import word_set
 
 _LONGEST_SUBJECT = 3
 
@@ -52,6 +55,12 @@ _LAY = [
     re.compile("|".join(re.escape(w).replace("_", "(.+)") for w in wordings if w not in _LOOSE))
     for _, wordings in _COMPILED
 ]
+# Each pattern and wording has one of these, which is far quicker to test.
+_KEY_WORDS = {
+    form
+    for word in re.findall(r"[a-z']{2,}", " ".join(chain(*_RULES)))
+    for form in (word, word.removesuffix("s"))
+} - word_set("a i in of the my is to with")
 
 
 class Statement(NamedTuple):
@@ -82,6 +91,8 @@ def rewordings(term: str) -> list[str]:
 
 def lay_statements(phrase: str) -> Iterator[Statement]:
     """The statements of which a lower-case phrase is a wording, lay or clinical."""
+    if _KEY_WORDS.isdisjoint(phrase.split()):
+        return
     if statement := statement_of(phrase):
         yield statement
     for rule, pattern in enumerate(_LAY):

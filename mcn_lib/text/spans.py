@@ -45,7 +45,7 @@ _CLASSES = {
 _CLASS_OF = {word: letter for letter, members in _CLASSES.items() for word in members.split()}
 
 # W is a content word. Every pattern is tried at every token, so phrases overlap.
-_PATTERNS = [
+CHUNK_PATTERNS = [
     re.compile(f"(?=({pattern}))")
     for pattern in (
         r"(?<!W)W{1,4}(?!W)",  # "dry mouth"
@@ -73,16 +73,13 @@ class Span(NamedTuple):
 
 
 def candidate_spans(tokens: Sequence[Token]) -> list[Span]:
-    return sorted(spans_of_classes(word_classes(tokens)))
+    classes = word_classes(tokens)
+    return sorted({Span(*match.span(1)) for pattern in CHUNK_PATTERNS for match in pattern.finditer(classes)})
 
 
 def word_classes(tokens: Sequence[Token]) -> str:
     """A letter for each token."""
     return "".join([word_class(word) if is_word else "." for word, _, _, is_word in tokens])
-
-
-def spans_of_classes(classes: str) -> set[Span]:
-    return {Span(*match.span(1)) for pattern in _PATTERNS for match in pattern.finditer(classes)}
 
 
 def candidate_phrases(text: str) -> set[str]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
@@ -69,9 +69,9 @@ class Speller:
         shortened = (_STRETCHED.sub(letters, word) for letters in (r"\1\1", r"\1"))
         return (
             next((form for form in shortened if form in self._wanted), None)
-            or self._nearest(word, 1)
+            or self._nearest(word, 1, _marks(word))
             or self._split(word)
-            or self._nearest(word, 1 + (len(word) >= 7) + (len(word) >= 9))
+            or (self._nearest(word, 2 + (len(word) >= 9), [word[0]]) if len(word) >= 7 else None)
             or written
         )
 
@@ -81,10 +81,10 @@ class Speller:
                 return f"{word[:cut]} {word[cut:]}"
         return None
 
-    def _nearest(self, word: str, most_edits: int) -> str | None:
+    def _nearest(self, word: str, most_edits: int, marks: Sequence[str]) -> str | None:
         fewest_posts = _TIMES_AS_COMMON * self._posts.get(word, 0)
         lengths = range(len(word) - min(most_edits, 2), len(word) + min(most_edits, 2) + 1)
-        shelves = [self._shelves.get((length, mark), ()) for length in lengths for mark in _marks(word)]
+        shelves = [self._shelves.get((length, mark), ()) for length in lengths for mark in marks]
         costs = [
             (self._cost(word, other, edits), other)
             for other, edits, _ in process.extract(

@@ -7,7 +7,7 @@ from mcn_lib.normalizer.arrays import mapped_arrays, save_arrays
 from mcn_lib.normalizer.index import ConceptIndex
 from mcn_lib.normalizer.neighbours import Vectors, load_lists, save_lists
 from mcn_lib.normalizer.usage import centers
-from mcn_lib.normalizer.vectors import snapped, unit
+from mcn_lib.normalizer.vectors import snapped, unit, widened
 
 CONCEPTS, TERMS_EACH = 3001, 3
 
@@ -61,6 +61,19 @@ def test_a_search_is_the_same_to_the_last_bit_in_any_batch(request, queries, kin
         for batch in rows:
             for apart, whole in zip(index.search(queries[batch]), together, strict=True):
                 assert np.array_equal(apart, whole[batch])
+
+
+def test_queries_get_the_neighbours_that_faiss_gives_them_in_their_own_order(approximate, queries):
+    rows, cosines = approximate.terms.nearest(queries, None, 200)
+    wanted_cosines, wanted_rows = approximate.terms.lists.search(queries, 200)
+    assert np.array_equal(rows, wanted_rows)
+    assert np.array_equal(cosines, np.maximum(wanted_cosines, -1))
+
+
+def test_every_finite_half_is_widened_exactly():
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    halves = halves[np.isfinite(halves)]
+    assert widened(halves).tobytes() == halves.astype(np.float32).tobytes()
 
 
 def test_a_concept_with_hundreds_of_synonyms_is_listed_once():

@@ -1,5 +1,9 @@
+import re
+from itertools import product
+
 import pytest
 
+from mcn_lib.text import rewording
 from mcn_lib.text.rewording import lay_statements, rewordings, statement_of
 
 
@@ -35,6 +39,17 @@ def test_terms_that_say_the_same_make_one_statement_and_opposites_do_not():
 @pytest.mark.parametrize("term", ["Insomnia", "Pain", "Lower limb", "Decreased size of the left kidney", ""])
 def test_other_terms_have_no_rewording(term):
     assert (statement_of(term), rewordings(term)) == (None, [])
+
+
+def test_the_key_words_hide_no_statement(monkeypatch):
+    words = re.findall(r"[a-z]+", " ".join(pattern for pattern, _ in rewording._RULES))
+    common = ["x", "xing", "of", "in", "the", "my", "is", "to", "with", "a", "problem", "disturbance"]
+    phrases = [" ".join(some) for size in (2, 3, 4) for some in product(common, repeat=size)]
+    phrases += [form.replace("_", "x") for _, forms in rewording._RULES for form in forms.split("|")]
+    phrases += [" ".join(pair) for word in words for pair in ((word, "xing"), ("x", word))]
+    filtered = [list(lay_statements(phrase)) for phrase in phrases]
+    monkeypatch.setattr(rewording, "_KEY_WORDS", {word for phrase in phrases for word in phrase.split()})
+    assert filtered == [list(lay_statements(phrase)) for phrase in phrases]
 
 
 def test_a_possessive_is_no_part_of_the_subject():
