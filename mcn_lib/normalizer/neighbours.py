@@ -18,6 +18,8 @@ _TRAINING_VECTORS_PER_LIST = 40
 _TRAINING_ROUNDS = 6
 _PROBED_LISTS = 32
 _VECTORS_PER_ADDITION = 50_000
+# 16 bits give the same cosines from half the memory, a little more slowly.
+_MOST_VECTORS_IN_32_BITS = 100_000
 
 
 class Vectors:
@@ -38,9 +40,11 @@ class Vectors:
         # On the grid too, so that the lists which a query probes do not depend on its batch.
         centroids = faiss.IndexFlatIP(width)
         centroids.add(snapped(clusters.centroids))
-        lists = faiss.IndexIVFScalarQuantizer(
-            centroids, width, count, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT, False
-        )
+        metric, half = faiss.METRIC_INNER_PRODUCT, faiss.ScalarQuantizer.QT_fp16
+        if size <= _MOST_VECTORS_IN_32_BITS:
+            lists = faiss.IndexIVFFlat(centroids, width, count, metric)
+        else:
+            lists = faiss.IndexIVFScalarQuantizer(centroids, width, count, half, metric, False)
         lists.is_trained, lists.nprobe = True, _PROBED_LISTS
         for start in range(0, size, _VECTORS_PER_ADDITION):
             lists.add(self.vectors[start : start + _VECTORS_PER_ADDITION].astype(np.float32))
@@ -63,7 +67,7 @@ class Vectors:
     def _probed(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Like queries go one after another, and find their lists still in the processor's cache."""
         closeness, probed = self.lists.quantizer.search(queries, self.lists.nprobe)
-        order = np.argsort(probed[:, :3].min(axis=1))
+        order = np.lexsort(np.sort(probed).T[::-1])
         cosines, rows = self.lists.search_preassigned(queries[order], count, probed[order], closeness[order])
         back = np.argsort(order)
         return rows[back], np.maximum(cosines[back], -1)

@@ -26,10 +26,12 @@ def index():
     return ConceptIndex(terms, 0.4, centers(terms), priors)
 
 
-@pytest.fixture(scope="module")
-def approximate(index, tmp_path_factory):
+@pytest.fixture(scope="module", params=[0, 10**6], ids=["16 bits", "32 bits"])
+def approximate(request, index, tmp_path_factory):
     path = tmp_path_factory.mktemp("lists") / "terms.faiss"
-    save_lists(index.terms.with_lists().lists, path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mcn_lib.normalizer.neighbours._MOST_VECTORS_IN_32_BITS", request.param)
+        save_lists(index.terms.with_lists().lists, path)
     return replace(index, terms=Vectors(index.terms.vectors, index.terms.owners, load_lists(path)))
 
 
@@ -52,9 +54,9 @@ def test_approximate_search_agrees_with_exact(index, approximate, queries):
     assert agreeing.mean() > 0.99
 
 
-@pytest.mark.parametrize("kind", ["index", "approximate"])
-def test_a_search_is_the_same_to_the_last_bit_in_any_batch(request, queries, kind):
-    index = request.getfixturevalue(kind)
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_search_is_the_same_to_the_last_bit_in_any_batch(index, approximate, queries, exact):
+    index = index if exact else approximate
     together = index.search(queries)
     for size in (1, 7):
         rows = np.random.default_rng(size).permutation(len(queries))[: 6 * size].reshape(-1, size)
