@@ -12,6 +12,8 @@ def test_demo(mcn, tmp_path):
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert any(line.startswith("cant sleep 2nite HP:0100785 Insomnia") for line in lines)
     assert {"duplicates 6", "posts 284"} <= set(lines)
+    report = tmp_path / lines[-1].removeprefix("Report: ")
+    assert report.samefile(tmp_path / "out/report.html")
     posts = pd.read_json(tmp_path / "out/demo_posts.jsonl", lines=True).set_index("id")
     mentions = pd.read_parquet(tmp_path / "out/mentions")
     assert len(mentions) > 200
