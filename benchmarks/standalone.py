@@ -65,7 +65,13 @@ def cluster(work: Path) -> Iterator[list[psutil.Process]]:
 
 
 def _below(daemons: "list[psutil.Process] | list[psutil.Popen]") -> list[psutil.Process]:
-    return [child for daemon in daemons for child in daemon.children(recursive=True)]
+    """Not zombies: spark-class can leave one for good, and asking anything else of it raises."""
+    living = []
+    for child in (child for daemon in daemons for child in daemon.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            if child.status() != psutil.STATUS_ZOMBIE:
+                living.append(child)
+    return living
 
 
 def submit(
