@@ -21,4 +21,4 @@ if [ -z "${PYTHON:-}" ]; then
   PYTHON=python3
   if [ -z "${VIRTUAL_ENV:-}" ] && [ -x "$root/.venv/bin/python" ]; then PYTHON=$root/.venv/bin/python; fi
 fi
-exec "$PYTHON" -m mcn_lib.spark.submit "$job" "$@"
+exec "$PYTHON" -m mcn_lib.cli.submit "$job" "$@"

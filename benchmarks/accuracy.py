@@ -19,19 +19,22 @@ from statistics import fmean
 import click
 from tabulate import tabulate
 
-from mcn_lib import Normalizer, logs, storage
+from mcn_lib import Normalizer, logs
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
 from mcn_lib.evaluation import evaluate, metrics
-from mcn_lib.evaluation.folds import TUNING_FOLDS, Example, read_folds, read_training_folds
+from mcn_lib.evaluation.folds import TUNING_FOLDS, read_folds, read_training_folds
 from mcn_lib.evaluation.metrics import Answer, Scores
 from mcn_lib.evaluation.results import Answers
-from mcn_lib.normalizer.building import fitted
-from mcn_lib.normalizer.updating import moved_to
+from mcn_lib.files import storage
+from mcn_lib.linking.examples import Example
 from mcn_lib.pipeline import Pipeline
-from mcn_lib.spark.session import command_session
 from mcn_lib.terminology import Concept, Terminology, load_terminology
 from mcn_lib.terminology.changes import with_concepts
 from mcn_lib.text.tokens import phrase_key
+from mcn_lib.training.building import fit_linker
+from mcn_lib.training.settings import FittingConfig
+from mcn_lib.training.updating import moved_to
 
 BENCHMARKS = ("psytar_47", "psytar_167", "psytar_hpo", "twadr_l")
 READ_DIFFERENTLY = {
@@ -80,8 +83,8 @@ class Benchmark:
                 evaluate.untrained_ranker(self.terminology, load_config().encoder), self.folds
             )
         if system in TRAINED_AGAIN:
-            return evaluate.answer(Normalizer.load(self._trained(system))._ranker, self.folds)
-        model, config = self.normalizer._model, load_config(None, READ_DIFFERENTLY.get(system, ()))
+            return evaluate.answer(Normalizer.load(self._trained(system)).ranker, self.folds)
+        model, config = self.normalizer.model.linker, load_config(None, READ_DIFFERENTLY.get(system, ()))
         if system == "with labels":
             training = evaluate.current(read_training_folds(self.folder), self.terminology)
             return evaluate.cross_validated(model, config.normalizer, training, self.folds, config.seed)
@@ -137,7 +140,7 @@ def _gain(answers: Answers, others: Answers) -> str:
 def _column(benchmark: Benchmark, ablations: Iterable[str]) -> dict[str, str]:
     untrained, default, labelled = map(benchmark.answers, ("untrained", "default", "with labels"))
     unseen = evaluate.unseen_rows(read_training_folds(benchmark.folder), benchmark.folds)
-    abstaining = metrics.Coverage.at(benchmark.normalizer._min_score, _pooled(default))
+    abstaining = metrics.Coverage.at(benchmark.normalizer.min_score, _pooled(default))
     column = {
         "untrained": _top1(untrained),
         "default": _top1(default),
@@ -176,8 +179,8 @@ def _hold_out(concepts: Iterable[Concept]) -> tuple[dict[str, Concept], list[Exa
 
 def _rare_concepts(hpo: Benchmark, new: Path | None, system: str) -> Answers:
     """Fold 0: HPO concepts that no post mentions and no batch held. Fold 1: concepts added from another ontology."""
-    model, run = hpo.normalizer._model, hpo.work / hpo.folder.name / "default"
-    assert model.concept_posts is not None
+    model, run = hpo.normalizer.model.linker, hpo.work / hpo.folder.name / "default"
+    assert model.usage.posts is not None
     met = set(storage.read_table(storage.locate(run / "mining/links"))["concept_id"].to_pylist())
     for shards, targets in (("training/shards", "targets"), ("training/background/shards",) * 2):
         ids = storage.read_table(storage.locate(run / targets / "targets.parquet"))["concept_id"]
@@ -186,7 +189,7 @@ def _rare_concepts(hpo: Benchmark, new: Path | None, system: str) -> Answers:
     concepts = hpo.terminology.concepts
     unmet = (
         c
-        for c, posts in zip(concepts, model.concept_posts, strict=True)
+        for c, posts in zip(concepts, model.usage.posts, strict=True)
         if not posts and c.concept_id not in met
     )
     reduced, of_hpo = _hold_out(unmet)
@@ -199,7 +202,8 @@ def _rare_concepts(hpo: Benchmark, new: Path | None, system: str) -> Answers:
     config = load_config()
     if system == "untrained":
         return evaluate.answer(evaluate.untrained_ranker(terminology, config.encoder), folds)
-    updated = fitted(moved_to(model, terminology, config), config.normalizer, config.seed)
+    fitting = config.part(FittingConfig)
+    updated = fit_linker(*moved_to(model, terminology, fitting), fitting)
     return evaluate.answer(updated.ranker(config.normalizer), folds)
 
 

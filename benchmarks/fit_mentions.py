@@ -1,4 +1,4 @@
-"""Fits the weights in mcn_lib/normalizer/appraisal.json, on the tuning half of the labelled posts.
+"""Fits the weights in mcn_lib/tagging/appraisal.json, on the tuning half of the labelled posts.
 
     python benchmarks/fit_mentions.py --posts POSTS --model MODEL
 
@@ -18,11 +18,12 @@ from stored_weights import store_fit
 
 from mcn_lib import Normalizer
 from mcn_lib.config import load_config
-from mcn_lib.normalizer.building import fitted
 from mcn_lib.normalizer.model import Model
-from mcn_lib.normalizer.options import SURROUNDINGS, OptionFinder
-from mcn_lib.normalizer.phrase_table import Features
-from mcn_lib.normalizer.updating import moved_to
+from mcn_lib.tagging.options import SURROUNDINGS, OptionFinder
+from mcn_lib.tagging.phrase_table import Features
+from mcn_lib.training.building import fit_model
+from mcn_lib.training.settings import FittingConfig
+from mcn_lib.training.updating import moved_to
 
 _FEATURES = (*Features._fields, *SURROUNDINGS)
 _SHARE_OF_LABELLED_KEPT = 0.8
@@ -31,22 +32,22 @@ _LOWEST_COSINE = 0.5
 
 
 def _shorter_list(normalizer: Normalizer, posts: list[Labelled]) -> Model:
-    model, shuffler = normalizer._model, random.Random(0)
+    linker, shuffler = normalizer.model.linker, random.Random(0)
     labelled = sorted({label.concept_ids[0] for post in posts for label in post.labels})
     kept = {*shuffler.sample(labelled, int(_SHARE_OF_LABELLED_KEPT * len(labelled)))}
-    kept.update(shuffler.sample(sorted(model.terminology.by_id), _OTHERS_KEPT))
-    concepts = tuple(concept for concept in model.terminology.concepts if concept.concept_id in kept)
-    shorter = moved_to(model, replace(model.terminology, concepts=concepts), load_config())
-    return fitted(shorter, normalizer._settings, 0)
+    kept.update(shuffler.sample(sorted(linker.terminology.by_id), _OTHERS_KEPT))
+    concepts = tuple(concept for concept in linker.terminology.concepts if concept.concept_id in kept)
+    config = load_config(None, defaults=normalizer.manifest.settings).part(FittingConfig)
+    return fit_model(*moved_to(linker, replace(linker.terminology, concepts=concepts), config), config)
 
 
 def _examples(
     normalizer: Normalizer, model: Model, posts: list[Labelled]
 ) -> Iterator[tuple[tuple[float, ...], bool]]:
     """Places inside a term are left out, since the term wins there whatever the weights."""
-    model = replace(model, mention_weights=dict.fromkeys((*_FEATURES, "bias"), 0.0))
-    settings = normalizer._settings.model_copy(update={"screen": 0})
-    finder = OptionFinder(model, settings, table_holds=True)
+    tagger = replace(model.tagger, weights=dict.fromkeys((*_FEATURES, "bias"), 0.0))
+    settings = normalizer.settings.model_copy(update={"screen": 0})
+    finder = OptionFinder(model.linker, tagger, settings, table_holds=True)
     for post, (text, options) in zip(posts, finder.find([post.text for post in posts]), strict=True):
         in_terms = {position for span in text.terms for position in range(*span)}
         for option in options:
@@ -57,7 +58,7 @@ def _examples(
                 and not in_terms.issuperset(own)
             ):
                 start, end = text.tokens[first].start, text.tokens[last - 1].end
-                concept_id = model.terminology.concepts[option.appraisal.hits.rows[0, 0]].concept_id
+                concept_id = model.linker.terminology.concepts[option.appraisal.hits.rows[0, 0]].concept_id
                 here = (
                     label
                     for label in post.labels
@@ -78,11 +79,11 @@ def _examples(
 @click.option("--model", required=True)
 def main(folder: Path, model: str) -> None:
     normalizer, posts = Normalizer.load(model), read_half(folder, "tuning")
-    models = (normalizer._model, _shorter_list(normalizer, posts))
+    models = (normalizer.model, _shorter_list(normalizer, posts))
     features, right = map(
         np.array, zip(*(e for each in models for e in _examples(normalizer, each, posts)), strict=True)
     )
-    store_fit("trained" if normalizer._manifest.trained else "untrained", _FEATURES, features, right)
+    store_fit("trained" if normalizer.manifest.trained else "untrained", _FEATURES, features, right)
 
 
 if __name__ == "__main__":

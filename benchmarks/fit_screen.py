@@ -1,4 +1,4 @@
-"""Fits the screen's trees in mcn_lib/normalizer/screen.json. It needs no labels.
+"""Fits the screen's trees in mcn_lib/tagging/screen.json. It needs no labels.
 
     python benchmarks/fit_screen.py --posts POSTS --model MODEL [--model MODEL ...]
 
@@ -19,11 +19,11 @@ from scipy.special import expit, logit
 from sklearn.ensemble import GradientBoostingClassifier
 
 from mcn_lib import Normalizer
-from mcn_lib.normalizer import screen
-from mcn_lib.normalizer.appraisal import Appraiser
-from mcn_lib.normalizer.mentions import MentionFinder
-from mcn_lib.normalizer.phrase_table import PhraseTable
-from mcn_lib.normalizer.screen import Columns, Screen
+from mcn_lib.tagging import screen
+from mcn_lib.tagging.appraisal import Appraiser
+from mcn_lib.tagging.mentions import MentionFinder
+from mcn_lib.tagging.phrase_table import PhraseTable
+from mcn_lib.tagging.screen import Columns, Screen
 
 _PASSING_NOTHING = {"words": {"features": ["words"], "trees": [[[0], [0], [-np.inf, -np.inf]]]}}
 _TREES = {"words": 40, "phrase": 120}
@@ -47,17 +47,18 @@ def _worth(unscreened: MentionFinder, by_table: MentionFinder, posts: Sequence[s
 
 
 def _examples(normalizer: Normalizer, posts: Sequence[str]) -> tuple[Columns, Columns, np.ndarray]:
-    model, settings = replace(normalizer._model, screen_trees=_PASSING_NOTHING), normalizer._settings
-    assert model.table is not None
-    appraiser, known = Appraiser(model, settings), model.table.rows
-    by_table = MentionFinder(model, settings, "", table_holds=True)
+    linker, settings = normalizer.model.linker, normalizer.settings
+    tagger = replace(normalizer.model.tagger, screen_trees=_PASSING_NOTHING)
+    assert tagger.table is not None
+    appraiser, known = Appraiser(linker, tagger.probe, settings), tagger.table.rows
+    by_table = MentionFinder(linker, tagger, settings, "", table_holds=True)
     new = sorted(
         {phrase for post in posts for phrase in by_table._options._parse(post).phrases} - known.keys()
     )
-    spelled = [(p, reading) for p in new if (reading := model.speller.correct(p)) not in known]
-    whole = replace(model, table=PhraseTable.joined([model.table, appraiser.appraise(new)]))
-    unscreened = MentionFinder(whole, settings.model_copy(update={"screen": 0}), "", table_holds=True)
-    worth, features = _worth(unscreened, by_table, posts), Screen(model, appraiser, settings.screen)
+    spelled = [(p, reading) for p in new if (reading := linker.speller.correct(p)) not in known]
+    whole = replace(tagger, table=PhraseTable.joined([tagger.table, appraiser.appraise(new)]))
+    unscreened = MentionFinder(linker, whole, settings.model_copy(update={"screen": 0}), "", table_holds=True)
+    worth, features = _worth(unscreened, by_table, posts), Screen(linker, tagger, appraiser, settings.screen)
     return (
         features.word_features(spelled),
         features.phrase_features([reading for _, reading in spelled]),

@@ -16,17 +16,19 @@ import torch
 from post_sample import some_texts
 from tabulate import tabulate
 
-from mcn_lib import Normalizer, logs, storage
+from mcn_lib import logs
 from mcn_lib.cli.options import Overrides, config_options
 from mcn_lib.config import Config, load_config
+from mcn_lib.encoders.network import Network
+from mcn_lib.encoders.phrase_encoder import Hardware
 from mcn_lib.encoders.sentence import SentenceEncoder
-from mcn_lib.normalizer.encoding import Hardware
+from mcn_lib.files import storage
+from mcn_lib.normalizer.loaded import LoadedModel
 from mcn_lib.pipeline import Pipeline
 from mcn_lib.terminology import load_terminology
 from mcn_lib.text.spans import candidate_phrases
 from mcn_lib.training.groups import Group
 from mcn_lib.training.loop import NETWORK_FOLDER, Job, _own_batches, _Trainer
-from mcn_lib.training.network import Network
 from mcn_lib.training.space import TargetSpace
 
 _PHRASES, _PHRASES_ON_A_CPU = 20_000, 2000
@@ -94,15 +96,15 @@ def main(folder: Path, work: Path, config_file: str | None, overrides: Overrides
     posts = some_texts(folder, _PHRASES, 0)
     found = sorted({phrase for post in posts for phrase in candidate_phrases(post)})
     phrases = random.Random(0).sample(found, min(len(found), _PHRASES))
-    cpu, gpu = (Normalizer(pipeline.model, None, Hardware(1, gpu)) for gpu in (None, 0))
+    cpu, gpu = (LoadedModel(pipeline.model, None, Hardware(1, gpu)) for gpu in (None, 0))
     plain, few = SentenceEncoder(config.encoder).cuda(), phrases[:_PHRASES_ON_A_CPU]
     rows = [
         ["training, examples a second", *_training_rates(work / "training/background/shards", config)],
         [
             "encoding, phrases a second",
-            _rate(len(phrases), lambda: gpu._model.encoder.encode(phrases)),
+            _rate(len(phrases), lambda: gpu.model.linker.terms.encoder.encode(phrases)),
             _rate(len(phrases), lambda: _plainly_encoded(plain, phrases)),
-            _rate(len(few), lambda: cpu._model.encoder.encode(few)),
+            _rate(len(few), lambda: cpu.model.linker.terms.encoder.encode(few)),
         ],
     ]
     print(

@@ -15,8 +15,8 @@ from tabulate import tabulate
 from mcn_lib import logs
 from mcn_lib.cli import exit_on_input_error
 from mcn_lib.cli.options import Overrides, config_options, terminology_option
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
-from mcn_lib.spark.session import command_session
 from mcn_lib.targets.graph import embed_graph
 from mcn_lib.targets.settings import GRAPH_METHODS
 from mcn_lib.terminology import Terminology, load_terminology

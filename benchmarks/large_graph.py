@@ -15,8 +15,8 @@ import click
 import resources
 from graph_targets import edge_auc
 
-from mcn_lib import storage
 from mcn_lib.cli.options import Overrides
+from mcn_lib.files import storage
 from mcn_lib.targets.stages import read_targets
 from mcn_lib.terminology import load_terminology
 

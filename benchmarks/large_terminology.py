@@ -13,24 +13,26 @@ from dataclasses import replace
 import click
 import numpy as np
 
-from mcn_lib import Normalizer, storage
+from mcn_lib import Normalizer
 from mcn_lib.config import load_config
-from mcn_lib.normalizer.building import assembled, fitted, with_table
+from mcn_lib.files import storage
+from mcn_lib.linking.linker import PhraseLinker
+from mcn_lib.linking.usage import centers
 from mcn_lib.normalizer.folder import write_model
-from mcn_lib.normalizer.model import Model
-from mcn_lib.normalizer.usage import centers
 from mcn_lib.terminology import Concept
 from mcn_lib.terminology.changes import with_concepts
 from mcn_lib.text.tokens import phrase_key
+from mcn_lib.training.building import fit_model, index_terms
+from mcn_lib.training.settings import FittingConfig
 
 _TERMS_PER_CONCEPT = 3
 _WEIGHT_OF_A_WORD = 0.6
 
 
-def generated(model: Model, vectors: dict[str, np.ndarray], wanted: int) -> Iterator[Concept]:
+def generated(linker: PhraseLinker, vectors: dict[str, np.ndarray], wanted: int) -> Iterator[Concept]:
     """Adds their terms to `vectors`, which holds the model's own."""
     own, shuffler = list(vectors), random.Random(0)
-    of_words = dict(zip(model.evidence.words, model.evidence.word_vectors.astype(np.float32), strict=True))
+    of_words = dict(zip(linker.evidence.words, linker.evidence.word_vectors.astype(np.float32), strict=True))
     words = [word for term in own for word in phrase_key(term).split() if word in of_words]
     while len(vectors) < wanted:
         base, terms = shuffler.choice(own), list[str]()
@@ -49,15 +51,15 @@ def generated(model: Model, vectors: dict[str, np.ndarray], wanted: int) -> Iter
 @click.option("--terms", "wanted", default=1_000_000, show_default=True, help="With HPO's own.")
 def main(folder: str, out: str, wanted: int) -> None:
     normalizer = Normalizer.load(folder)
-    old, config = normalizer._model, load_config(None, defaults=normalizer._manifest.settings)
+    old, config = normalizer.model.linker, load_config(None, defaults=normalizer.manifest.settings)
     terms = (term for concept in old.terminology.concepts for term in concept.terms)
-    vectors = dict(zip(terms, old.terms.vectors, strict=True))
+    vectors = dict(zip(terms, old.terms.vectors.vectors, strict=True))
     additions = list(generated(old, vectors, wanted))
     terminology = with_concepts(old.terminology, additions, config.linker.semantic_types or ())
-    model = assembled(old.encoder, terminology, config, evidence=old.evidence, known=vectors)
-    model = fitted(replace(model, targets=centers(model.terms)), config.normalizer, config.seed)
-    write_model(storage.locate(out), with_table(model, config.normalizer), config)
-    print(f"{len(terminology.concepts):,} concepts, {len(model.terms.vectors):,} terms")
+    new = index_terms(old.terms.encoder, terminology, config.part(FittingConfig), known=vectors)
+    model = fit_model(replace(new, targets=centers(new.vectors)), old.evidence, config.part(FittingConfig))
+    write_model(storage.locate(out), model, config.stored())
+    print(f"{len(terminology.concepts):,} concepts, {len(new.vectors.vectors):,} terms")
 
 
 if __name__ == "__main__":

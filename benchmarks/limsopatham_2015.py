@@ -20,19 +20,21 @@ from scipy.stats import ttest_rel
 from tabulate import tabulate
 from upath import UPath
 
-from mcn_lib import logs, storage
+from mcn_lib import logs
 from mcn_lib.cli import exit_on_input_error
 from mcn_lib.cli.options import Overrides, config_options
 from mcn_lib.config import Config, load_config
 from mcn_lib.evaluation.evaluate import Folds, current, unseen_rows
-from mcn_lib.evaluation.folds import Example, read_folds, read_training_folds
+from mcn_lib.evaluation.folds import read_folds, read_training_folds
 from mcn_lib.evaluation.metrics import DEPTH, Answer, Scores
 from mcn_lib.evaluation.results import Answers
-from mcn_lib.stages import Counts, Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Counts, Workspace
+from mcn_lib.linking.examples import Example
 from mcn_lib.terminology import Terminology, load_terminology
 from mcn_lib.translation.ranking import Names
 from mcn_lib.translation.sentences import Words, words_of
-from mcn_lib.translation.settings import RankerName
+from mcn_lib.translation.settings import RankerName, TranslationTrainingConfig, TranslatorConfig
 from mcn_lib.translation.texts import Texts, formal_texts, lay_texts
 from mcn_lib.translation.translator import Translator
 from mcn_lib.translation.vectors import Vectors, train_vectors
@@ -51,7 +53,7 @@ def translations_of(
     config: Config,
 ) -> list[list[Words]]:
     def compute(folder: UPath) -> Counts:
-        translator = Translator.train(terminology, training, None, config)
+        translator = Translator.train(terminology, training, None, config.part(TranslatorConfig))
         storage.write_json(folder / "translations.json", translator.translate(phrases))
         return {"phrase_pairs": len(translator.table)}
 
@@ -132,7 +134,8 @@ def main(
         return [Answer.of(ranking, e.concept_id) for ranking, e in zip(rankings, tests[fold], strict=True)]
 
     formal = [concept for source in definitions for concept in load_terminology(source).concepts]
-    corpora = {"formal": lambda: formal_texts(formal, config), "lay": lambda: lay_texts(posts, config)}
+    reading = config.part(TranslationTrainingConfig)
+    corpora = {"formal": lambda: formal_texts(formal, reading), "lay": lambda: lay_texts(posts, reading)}
     results: dict[str, dict[str, Answers]] = {}
     for column, vectors in columns(workspace, corpora, config):
         names = Names(concepts.concepts, vectors)

@@ -21,8 +21,8 @@ from mcn_lib import Mention, Normalizer
 from mcn_lib.cli.options import config_options
 from mcn_lib.config import load_config
 from mcn_lib.mining.corpus import whole_text
-from mcn_lib.mining.linkable import linkable_concepts
 from mcn_lib.terminology import Concept
+from mcn_lib.terminology.linkable import linkable_concepts
 from mcn_lib.text.dictionary import Dictionary, default_stop_terms
 from mcn_lib.text.tokens import tokenize
 
@@ -115,14 +115,12 @@ def main(
     overrides: tuple[str, ...],
 ) -> None:
     normalizer = Normalizer.load(model, load_config(config_file, overrides))
-    terminology = normalizer._model.terminology
+    terminology = normalizer.model.linker.terminology
     concepts = linkable_concepts(terminology, None)
     dictionary = Dictionary(concepts, default_stop_terms())
     sets = {"posts": read_half(folder, half)} | ({"gsc": read_gsc(gsc, terminology)} if gsc else {})
     for name, posts in sets.items():
-        mentions = [
-            reading.mentions for reading in normalizer._read_posts([(p.title, p.text) for p in posts])
-        ]
+        mentions = [reading.mentions for reading in normalizer.read_posts([(p.title, p.text) for p in posts])]
         texts = [whole_text(post.title, post.text) for post in posts]
         systems = {
             "mcn": [[mention.concept_id for mention in own] for own in mentions],

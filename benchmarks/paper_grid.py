@@ -14,12 +14,14 @@ import pyarrow.compute as pc
 from pyspark.sql import SparkSession
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.config import Config, load_config
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.encoders.settings import EncoderSettings
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Counts, Stage, Workspace
+from mcn_lib.mining.settings import MiningConfig
 from mcn_lib.mining.stages import Mining
-from mcn_lib.stages import Counts, Stage, Workspace
+from mcn_lib.targets.settings import TargetsConfig
 from mcn_lib.targets.stages import embed_targets, read_targets, write_targets
 from mcn_lib.terminology import Terminology
 from mcn_lib.training.space import TargetSpace
@@ -58,7 +60,9 @@ class Grid:
             if not (self.work / "mining" / stage.name).exists():
                 _link(stage, self.work / "mining" / stage.name)
         config = load_config(self.config, [f"pairs.k={largest_k}"])
-        mined = Mining(spark, self._workspace(), self.terminology, config).run(posts, self._stand_in)
+        mined = Mining(spark, self._workspace(), self.terminology, config.part(MiningConfig)).run(
+            posts, self._stand_in
+        )
         pairs = storage.read_table(
             mined.folder, rows=pc.field("concept_id").isin(list(self.candidates.by_id))
         )
@@ -71,7 +75,7 @@ class Grid:
             storage.remove(workspace.root / "mining")
             _link(self.work / "mining/word_vectors", Path(workspace.root.path, "mining/word_vectors"))
         embedded = self.terminology if config.targets.needs_graph else self.candidates
-        whole = embed_targets(spark, workspace, embedded, self._stand_in, config)
+        whole = embed_targets(spark, workspace, embedded, self._stand_in, config.part(TargetsConfig))
 
         def compute(folder: UPath) -> Counts:
             rows = {concept_id: row for row, concept_id in enumerate(embedded.by_id)}
@@ -96,7 +100,9 @@ class Grid:
         def compute(folder: UPath) -> Counts:
             scratch = Workspace(folder / "scratch", self.candidates.fingerprint)
             mined = scratch.run("pairs", inputs, write_pairs)
-            fit = Training(None, scratch, self._encoder, config, pairs=mined).run(self.candidates, targets)
+            fit = Training(None, scratch, self._encoder, config.training, config.seed, pairs=mined).run(
+                self.candidates, targets
+            )
             space = TargetSpace.read(targets.folder, config.training)
             np.savez(folder.path + "/outputs.npz", load_network(fit).encode(self.phrases), space.targets)
             # A grid's networks would fill tens of gigabytes.

@@ -9,8 +9,9 @@ import numpy as np
 from paper_grid import Outputs
 from tabulate import tabulate
 
-from mcn_lib.evaluation.folds import TUNING_FOLDS, Example
+from mcn_lib.evaluation.folds import TUNING_FOLDS
 from mcn_lib.evaluation.metrics import Answer, Scores, gain_interval
+from mcn_lib.linking.examples import Example
 from mcn_lib.terminology import Terminology
 
 _CONCEPTS_EACH_WAY = 5

@@ -18,16 +18,17 @@ import paper_plots
 import paper_tables
 from paper_grid import Grid
 
-from mcn_lib import logs, storage
+from mcn_lib import logs
 from mcn_lib.cli import exit_on_input_error
 from mcn_lib.cli.options import Overrides
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import Config, config_keys, load_config
 from mcn_lib.encoders.settings import EncoderSettings
 from mcn_lib.errors import InputError
 from mcn_lib.evaluation.evaluate import current
 from mcn_lib.evaluation.folds import TUNING_FOLDS, read_folds
+from mcn_lib.files import storage
 from mcn_lib.preflight import check_config, check_posts
-from mcn_lib.spark.session import command_session
 from mcn_lib.targets.settings import GRAPH_METHODS, TEXT_METHODS
 from mcn_lib.terminology import Terminology, TerminologySettings, load_terminology
 from mcn_lib.terminology.narrowing import narrowed

@@ -11,11 +11,10 @@ import random
 import click
 from tabulate import tabulate
 
-from mcn_lib import storage
 from mcn_lib.evaluation.folds import TUNING_FOLDS, read_folds
-from mcn_lib.files import read_lines
-from mcn_lib.mining.filter_examples import news_phrases
+from mcn_lib.files import read_lines, storage
 from mcn_lib.mining.svm import PhraseFilter
+from mcn_lib.text.news import news_phrases
 from mcn_lib.text.tokens import phrase_key
 
 ARTICLES = 200

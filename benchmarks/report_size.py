@@ -15,8 +15,10 @@ import click
 import pyarrow as pa
 from upath import UPath
 
-from mcn_lib import Results, storage
+from mcn_lib import Results
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
+from mcn_lib.files import storage
 from mcn_lib.reporting import page
 from mcn_lib.reporting.excerpts import LONGEST_SPAN, REACH
 from mcn_lib.reporting.page import cells, health, scopes
@@ -24,7 +26,6 @@ from mcn_lib.reporting.page.budget import Cell, Concept, Example
 from mcn_lib.scoring.manifest import Counts, Manifest, Part, Run
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import STORED_POSTS
-from mcn_lib.spark.session import command_session
 from mcn_lib.terminology import load_terminology
 
 _MILLION = 1_000_000

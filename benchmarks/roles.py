@@ -19,7 +19,8 @@ from tabulate import tabulate
 
 from mcn_lib import Normalizer
 from mcn_lib.reporting.linking import Linker
-from mcn_lib.reporting.settings import ReportSettings, Role
+from mcn_lib.reporting.settings import ReportSettings
+from mcn_lib.tagging.role_names import Role
 
 _ROLES = get_args(Role)
 
@@ -39,7 +40,7 @@ def measure(model: str, folder: Path, half: str) -> None:
     with (Path(__file__).parent / "labels" / f"roles_{half}.tsv").open() as lines:
         labels = list(csv.DictReader(lines, delimiter="\t"))
     posts = read_posts(folder, {label["post_id"] for label in labels})
-    readings = Normalizer.load(model)._read_posts([(post["title"] or "", post["text"]) for post in posts])
+    readings = Normalizer.load(model).read_posts([(post["title"] or "", post["text"]) for post in posts])
     linker = Linker(ReportSettings())
     found: dict[tuple[str | None, ...], Role | None] = {}
     for post, reading in zip(posts, readings, strict=True):

@@ -15,33 +15,35 @@ from labelled_posts import Labelled, read_gsc, read_half
 from mentions import f1_gain_interval, figures, pair_counts
 from tabulate import tabulate
 
-from mcn_lib import Normalizer, storage
+from mcn_lib import Normalizer
 from mcn_lib.config import load_config
+from mcn_lib.encoders.network import Network
+from mcn_lib.encoders.phrase_encoder import PhraseEncoder
 from mcn_lib.evaluation import evaluate, metrics
 from mcn_lib.evaluation.folds import read_folds
-from mcn_lib.normalizer.building import assembled, fitted
-from mcn_lib.normalizer.encoding import PhraseEncoder
+from mcn_lib.files import storage
 from mcn_lib.normalizer.folder import write_model
-from mcn_lib.training.network import Network
+from mcn_lib.training.building import fit_model, index_terms
+from mcn_lib.training.settings import FittingConfig
 
 _NO_SHORTCUTS = {"normalizer": {"quantize": False, "screen": 0, "exact_search_terms": 10**9}}
 
 
 def without_shortcuts(fast: Normalizer, work: Path) -> Normalizer:
-    out, old = storage.locate(work / f"exact-{fast.model_id}"), fast._model
+    out, old = storage.locate(work / f"exact-{fast.model_id}"), fast.model.linker
     if not out.exists():
-        config = load_config(_NO_SHORTCUTS, defaults=fast._manifest.settings)
-        network = Network.load(Path(fast._folder.path, fast._manifest.files))
+        config = load_config(_NO_SHORTCUTS, defaults=fast.manifest.settings)
+        network = Network.load(Path(fast.folder.path, fast.manifest.files))
         encoder = PhraseEncoder.of(network, quantize=False)
-        # Only the phrase table and the screen read the words' vectors.
-        evidence = replace(old.evidence, phrase_vectors=encoder.encode(old.evidence.phrases), words=[])
-        model = assembled(encoder, old.terminology, config, old.targets, evidence)
-        write_model(out, fitted(model, config.normalizer, config.seed), config)
+        phrases, words = map(encoder.encode, (old.evidence.phrases, old.evidence.words))
+        evidence = replace(old.evidence, phrase_vectors=phrases, word_vectors=words)
+        terms = index_terms(encoder, old.terminology, config.part(FittingConfig), old.terms.targets)
+        write_model(out, fit_model(terms, evidence, config.part(FittingConfig)), config.stored())
     return Normalizer.load(out)
 
 
 def _counts(system: Normalizer, posts: list[Labelled]) -> np.ndarray:
-    readings = system._read_posts([(post.title, post.text) for post in posts])
+    readings = system.read_posts([(post.title, post.text) for post in posts])
     found = ([mention.concept_id for mention in reading.mentions] for reading in readings)
     return np.array([pair_counts(post.labels, ids) for post, ids in zip(posts, found, strict=True)])
 
@@ -60,9 +62,9 @@ def _mention_row(systems: list[Normalizer], posts: list[Labelled]) -> list[objec
 @click.option("--work", required=True, type=Path)
 def main(model: str, folder: Path, benchmark: Path, gsc: Path, work: Path) -> None:
     fast = Normalizer.load(model)
-    systems, terminology = [without_shortcuts(fast, work), fast], fast._model.terminology
+    systems, terminology = [without_shortcuts(fast, work), fast], fast.model.linker.terminology
     folds = evaluate.current(read_folds(benchmark), terminology)
-    answers = [evaluate.answer(system._ranker, folds).values() for system in systems]
+    answers = [evaluate.answer(system.ranker, folds).values() for system in systems]
     top1s = [fmean(metrics.Scores.of(fold).top1 for fold in own) for own in answers]
     rows = [
         [f"top-1, {benchmark.name}", *top1s, f"{metrics.gain_interval(*answers):+}"],

@@ -23,7 +23,7 @@ from resources import MCN
 from tabulate import tabulate
 
 from mcn_lib import Normalizer
-from mcn_lib.mining.linkable import linkable_concepts
+from mcn_lib.terminology.linkable import linkable_concepts
 
 # The slow systems read only the first posts.
 _FEW_POSTS = 100
@@ -77,12 +77,12 @@ def main(
         on_one_core, sys.executable, "mcn", posts[:_FEW_POSTS], model=models[0], config=unscreened
     )
     if medcat:
-        concepts = linkable_concepts(normalizer._model.terminology, None)
+        concepts = linkable_concepts(normalizer.model.linker.terminology, None)
         terms = [(c.concept_id, term, term == c.name) for c in concepts for term in c.terms]
         systems["MedCAT"] = partial(on_one_core, medcat, "medcat", posts, terms=terms)
     if sentence_transformers:
-        phrases = [text.phrases for text in map(normalizer._finder._options._parse, posts[:_FEW_POSTS])]
-        encoder = normalizer._manifest.settings["encoder"]["name"]
+        phrases = [text.phrases for text in map(normalizer.finder._options._parse, posts[:_FEW_POSTS])]
+        encoder = normalizer.manifest.settings["encoder"]["name"]
         systems["sentence-transformers"] = partial(
             on_one_core, sentence_transformers, "sentence-transformers", phrases, encoder=encoder
         )

@@ -1,4 +1,4 @@
-"""Writing a logistic regression into mcn_lib/normalizer/appraisal.json."""
+"""Writing a logistic regression into mcn_lib/tagging/appraisal.json."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from mcn_lib.normalizer import appraisal
+from mcn_lib.tagging import appraisal
 
 
 def store_fit(kind: str, names: Sequence[str], features: np.ndarray, outcomes: np.ndarray) -> None:

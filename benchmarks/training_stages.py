@@ -14,13 +14,13 @@ from statistics import fmean
 import click
 from tabulate import tabulate
 
-from mcn_lib import storage
 from mcn_lib.cli.options import terminology_option
 from mcn_lib.config import load_config
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.evaluation.evaluate import current
 from mcn_lib.evaluation.folds import TUNING_FOLDS, read_folds
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.terminology import load_terminology
 from mcn_lib.training.space import TargetSpace
 from mcn_lib.training.stages import Training, load_network
@@ -42,7 +42,9 @@ def main(run: Path, terminology: str, benchmark: str) -> None:
         mined = [workspace.finished(f"mining/{name}", "mcn run") for name in ("contexts", "pairs")]
         for stages in SCHEDULES:
             config = load_config({"training": {"stages": stages}})
-            training = Training(None, workspace, SentenceEncoder(config.encoder), config, *mined)
+            training = Training(
+                None, workspace, SentenceEncoder(config.encoder), config.training, config.seed, *mined
+            )
             network = load_network(training.run(concepts, targets))
             space, top1 = TargetSpace.read(targets.folder, config.training), {}
             for number, fold in folds.items():

@@ -3,16 +3,18 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from mcn_lib.api import compact, decide, export, run, score
-    from mcn_lib.errors import InputError
-    from mcn_lib.normalizer.normalizer import Normalizer
-    from mcn_lib.normalizer.results import Candidate, Mention
-    from mcn_lib.reporting.highlighting import highlight
-    from mcn_lib.reporting.results import Results
-    from mcn_lib.scoring.transformer import NormalizerTransformer
+from mcn_lib.version import __version__ as __version__
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from mcn_lib.api.jobs import compact, decide, export, run, score
+    from mcn_lib.api.normalizer import Normalizer
+    from mcn_lib.api.results import Results
+    from mcn_lib.errors import InputError
+    from mcn_lib.linking.ranker import Candidate
+    from mcn_lib.reporting.highlighting import highlight
+    from mcn_lib.scoring.transformer import NormalizerTransformer
+    from mcn_lib.tagging.results import Mention
+
 __all__ = [
     "Candidate",
     "InputError",
@@ -30,18 +32,18 @@ __all__ = [
 
 # Imported on first use: torch takes seconds, and most Spark tasks never need it.
 _MODULES = {
-    "Candidate": "normalizer.results",
+    "Candidate": "linking.ranker",
     "InputError": "errors",
-    "Mention": "normalizer.results",
-    "Normalizer": "normalizer.normalizer",
+    "Mention": "tagging.results",
+    "Normalizer": "api.normalizer",
     "NormalizerTransformer": "scoring.transformer",
-    "Results": "reporting.results",
-    "compact": "api",
-    "decide": "api",
-    "export": "api",
+    "Results": "api.results",
+    "compact": "api.jobs",
+    "decide": "api.jobs",
+    "export": "api.jobs",
     "highlight": "reporting.highlighting",
-    "run": "api",
-    "score": "api",
+    "run": "api.jobs",
+    "score": "api.jobs",
 }
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -11,6 +11,8 @@ from ruamel.yaml import YAML, YAMLError
 from mcn_lib.encoders.settings import EncoderSettings, WordVectorSettings
 from mcn_lib.errors import InputError
 from mcn_lib.files import read_lines
+from mcn_lib.files.storage import Location
+from mcn_lib.linking.settings import LabelSettings, NormalizerSettings
 from mcn_lib.mining.settings import (
     ChunkerSettings,
     FilterSettings,
@@ -18,17 +20,17 @@ from mcn_lib.mining.settings import (
     MiningSettings,
     PairSettings,
 )
-from mcn_lib.normalizer.settings import LabelSettings, NormalizerSettings
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.reporting.settings import ReportSettings, ReviewSettings
 from mcn_lib.scoring.settings import ScoringSettings
-from mcn_lib.settings import Settings
+from mcn_lib.settings import Settings, merged
 from mcn_lib.spark.settings import SparkSettings
-from mcn_lib.storage import Location
 from mcn_lib.targets.settings import PretrainedSettings, TargetSettings
 from mcn_lib.terminology.settings import TerminologySettings
 from mcn_lib.training.settings import TrainingSettings
 from mcn_lib.translation.settings import TranslationSettings
+
+_Part = TypeVar("_Part", bound=Settings)
 
 _NULLS = ("", "~", "null")
 
@@ -56,6 +58,14 @@ class Config(Settings):
     review: ReviewSettings = ReviewSettings()
     spark: SparkSettings = SparkSettings()
 
+    def part(self, kind: type[_Part]) -> _Part:
+        """The sections that a package declares. No package is given the whole config."""
+        return kind(**{name: getattr(self, name) for name in kind.model_fields})
+
+    def stored(self) -> dict[str, Any]:
+        """As a model's manifest records it. Spark's settings can hold credentials."""
+        return self.model_dump(mode="json", exclude={"spark"})
+
 
 ConfigSource = Config | Mapping[str, Any] | Location | None
 
@@ -65,10 +75,10 @@ def load_config(
 ) -> Config:
     """Raises one InputError that lists every mistake. `defaults` are values that the source may replace."""
     mistakes: list[str] = []
-    values = _merged(defaults or {}, _read(source))
+    values = merged(defaults or {}, _read(source))
     for override in overrides:
         try:
-            values = _merged(values, _parse_override(override))
+            values = merged(values, _parse_override(override))
         except InputError as error:
             mistakes.append(str(error))
     try:
@@ -135,14 +145,6 @@ def _with_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _with_nulls(inner) for key, inner in value.items()}
     return None if value in _NULLS else value
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        both_sections = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _merged(base[key], value) if both_sections else value
-    return merged
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -8,28 +8,28 @@ from typing import TYPE_CHECKING
 
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.config import Config, load_config
+from mcn_lib.encoders.phrase_encoder import PhraseEncoder
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.errors import InputError
-from mcn_lib.evaluation.folds import Example
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Stage, Workspace, funnel
+from mcn_lib.linking.evidence import Evidence
+from mcn_lib.linking.labels import read_labels
 from mcn_lib.mining.evidence import gather_evidence
-from mcn_lib.mining.linkable import stop_terms_of_user
-from mcn_lib.normalizer.building import assembled, fitted, with_table
-from mcn_lib.normalizer.encoding import PhraseEncoder
-from mcn_lib.normalizer.evidence import Evidence
-from mcn_lib.normalizer.folder import check_writable, write_model
-from mcn_lib.normalizer.labels import given_labels, read_labels
-from mcn_lib.normalizer.manifest import Manifest, read_manifest
-from mcn_lib.normalizer.model import Model
-from mcn_lib.preflight import check_apart
-from mcn_lib.progress import watch
-from mcn_lib.spark.session import check_jars, is_connect, needed_jars
-from mcn_lib.stages import Stage, Workspace, funnel
+from mcn_lib.mining.settings import MiningConfig
+from mcn_lib.models import self_contained, write_new_model
+from mcn_lib.normalizer.manifest import check_writable, read_manifest
+from mcn_lib.posts.placing import check_apart
+from mcn_lib.preflight import needed_jars
+from mcn_lib.spark.progress import watch
+from mcn_lib.spark.session import check_jars, is_connect
+from mcn_lib.targets.settings import TargetsConfig
 from mcn_lib.targets.stages import embed_targets
 from mcn_lib.terminology import Terminology
+from mcn_lib.training.building import index_terms
 from mcn_lib.training.launchers import check_slots
-from mcn_lib.training.network import Network
+from mcn_lib.training.settings import FittingConfig
 from mcn_lib.training.space import TargetSpace
 from mcn_lib.training.stages import Training, load_network
 
@@ -49,7 +49,7 @@ class Pipeline:
             raise InputError(
                 "Mining and training need a classic Spark session. On Spark Connect, only scoring runs."
             )
-        self._spark, self._terminology, self._config = spark, terminology, _self_contained(config)
+        self._spark, self._terminology, self._config = spark, terminology, self_contained(config)
         self._workspace = Workspace(out, terminology.fingerprint, partial(watch, spark))
         self.model = out / "model"
         self._labels = read_labels(config.labels, terminology)
@@ -76,10 +76,14 @@ class Pipeline:
 
         assert self._spark is not None
         check_apart(posts, self._workspace.root)
-        Mining(self._spark, self._workspace, self._terminology, self._config).run(posts, self._encoder)
+        Mining(self._spark, self._workspace, self._terminology, self._config.part(MiningConfig)).run(
+            posts, self._encoder
+        )
 
     def embed_targets(self) -> None:
-        embed_targets(self._spark, self._workspace, self._terminology, self._encoder, self._config)
+        embed_targets(
+            self._spark, self._workspace, self._terminology, self._encoder, self._config.part(TargetsConfig)
+        )
 
     def train(self) -> None:
         check_writable(self.model)
@@ -97,7 +101,13 @@ class Pipeline:
         )
         mined = {name: workspace.finished(f"mining/{name}", "mcn mine") for name in names}
         training = Training(
-            self._spark, workspace, self._encoder, config, mined.get("contexts"), mined.get("pairs")
+            self._spark,
+            workspace,
+            self._encoder,
+            config.training,
+            config.seed,
+            mined.get("contexts"),
+            mined.get("pairs"),
         )
         fit = training.run(self._terminology, targets)
         # The model records how its pairs and targets were really made, whatever this command was told.
@@ -123,36 +133,11 @@ class Pipeline:
                 if mined:
                     evidence = gather_evidence(mined, self._terminology, encoder, config.mining.max_phrases)
                 space = TargetSpace.read(targets.folder, config.training)
-                model = assembled(encoder, self._terminology, config, space.targets, evidence)
-                write_model(self.model, _finished(model, self._labels, config), config, built_from)
+                terms = index_terms(encoder, self._terminology, config.part(FittingConfig), space.targets)
+                write_new_model(self.model, terms, evidence, self._labels, config, built_from)
         counts = {"terms_indexed": sum(len(concept.terms) for concept in self._terminology.concepts)}
         if self._labels:
             counts["labels"] = len(self._labels)
         self._workspace.record(
             Stage("model", self.model, built_from, counts, time.monotonic() - started, reused)
         )
-
-
-def index(terminology: Terminology, out: UPath, config: Config) -> Manifest:
-    """A model with no training: the encoder as it is, over the terminology's names and synonyms."""
-    if config.normalizer.search == "targets":
-        raise InputError("normalizer.search: a model that is not trained has no targets.")
-    check_writable(out)
-    labels = read_labels(config.labels, terminology)
-    config = _self_contained(config)
-    encoder = PhraseEncoder.of(Network(SentenceEncoder(config.encoder)), quantize=config.normalizer.quantize)
-    with watch(None, "index"):
-        return write_model(out, _finished(assembled(encoder, terminology, config), labels, config), config)
-
-
-def _finished(model: Model, labels: list[Example], config: Config) -> Model:
-    settings = config.normalizer
-    return with_table(fitted(given_labels(model, labels, settings), settings, config.seed), settings)
-
-
-def _self_contained(config: Config) -> Config:
-    """A model folder needs no other file, so the terms of the user's stop file move into its settings."""
-    linker = config.linker.model_copy(
-        update={"stop_terms": stop_terms_of_user(config.linker), "stop_file": None}
-    )
-    return config.model_copy(update={"linker": linker})

@@ -1,15 +1,23 @@
 """Checks of what the config names, made before any long work."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 
-from upath import UPath
-
-from mcn_lib import storage
 from mcn_lib.config import Config, refuse
 from mcn_lib.errors import InputError, require
-from mcn_lib.spark.session import needed_jars
+from mcn_lib.files import storage
+from mcn_lib.spark.session import DELTA, GRAPHFRAMES, SPARK_NLP, Jar
+
+
+def needed_jars(config: Config, command: str) -> list[Jar]:
+    jars = []
+    if config.chunker.method == "spark-nlp" and command in ("demo", "run", "mine"):
+        jars.append(SPARK_NLP)
+    if config.targets.needs_graph and command in ("demo", "run", "targets"):
+        jars.append(GRAPHFRAMES)
+    if config.scoring.format == "delta" and command in ("demo", "score", "compact"):
+        jars.append(DELTA)
+    return jars
 
 
 def check_posts(posts: str, config: Config) -> None:
@@ -18,12 +26,6 @@ def check_posts(posts: str, config: Config) -> None:
 
     if not could_be_table(posts):
         files_of_posts(posts, config.posts, warn=False)  # reading them gives the warnings
-
-
-def check_apart(posts: object, out: UPath) -> None:
-    """Otherwise the next run would read this one's output as posts."""
-    if isinstance(posts, (str, os.PathLike, UPath)) and storage.locate(posts) in (out, *out.parents):
-        raise InputError(f"The output {out} is inside the folder of posts. Choose another --out.")
 
 
 def check_config(config: Config, command: str) -> None:

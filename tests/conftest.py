@@ -12,9 +12,9 @@ import pytest
 from hypothesis import settings
 
 import mcn_lib
-from mcn_lib import storage
 from mcn_lib.cli import main
 from mcn_lib.config import load_config
+from mcn_lib.files import storage
 from mcn_lib.spark.session import GRAPHFRAMES, SPARK_NLP, spark_conf
 from mcn_lib.terminology import load_terminology
 
@@ -37,12 +37,25 @@ os.environ["JAVA_TOOL_OPTIONS"] = " ".join(
 logging.getLogger("mcn").setLevel(logging.INFO)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"spark", "job"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
+@pytest.fixture(autouse=True)
+def no_java_unless_slow(request, monkeypatch):
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("JAVA_HOME", "/mark/this/test/slow/if/it/needs/java")
+
+
 @pytest.fixture(scope="session")
 def spark():
     """With both jars, resolved from Maven as a user's job would."""
     from pyspark.sql import SparkSession
 
-    conf = spark_conf(load_config(), [SPARK_NLP, GRAPHFRAMES])
+    conf = spark_conf(load_config().spark, [SPARK_NLP, GRAPHFRAMES])
     conf |= {"spark.sql.shuffle.partitions": "2", "spark.ui.enabled": "false"}
     session = SparkSession.builder.master("local[2]").config(map=conf).getOrCreate()
     with pytest.MonkeyPatch.context() as patch:
@@ -102,7 +115,7 @@ def finished_run(spark, demo_posts, terminology_file, quick, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def indexed_model(small_terminology, tmp_path_factory):
-    from mcn_lib.pipeline import index
+    from mcn_lib.models import index
 
     out = tmp_path_factory.mktemp("indexed") / "model"
     index(small_terminology, storage.locate(out), load_config())

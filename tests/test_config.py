@@ -6,8 +6,8 @@ import pytest
 
 from mcn_lib import InputError
 from mcn_lib.config import load_config
-from mcn_lib.preflight import check_config
-from mcn_lib.spark.session import needed_jars, spark_conf
+from mcn_lib.preflight import check_config, needed_jars
+from mcn_lib.spark.session import spark_conf
 
 ROOT = Path(__file__).parent.parent
 
@@ -67,7 +67,7 @@ def test_a_listed_jar_replaces_the_default_version():
     config = load_config(
         ROOT / "conf/cluster.yaml", ["spark.packages=[com.johnsnowlabs.nlp:spark-nlp_2.12:6.4.2]"]
     )
-    packages = spark_conf(config, needed_jars(config, "run"))["spark.jars.packages"]
+    packages = spark_conf(config.spark, needed_jars(config, "run"))["spark.jars.packages"]
     assert [coordinates.rpartition(":")[2] for coordinates in packages.split(",")] == ["6.4.2", "0.11.0"]
 
 

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import mcn_lib
-from mcn_lib import InputError, Normalizer, demo, storage
+from mcn_lib import InputError, Normalizer, demo
 from mcn_lib.config import load_config
+from mcn_lib.files import storage
 from mcn_lib.pipeline import Pipeline
 
 

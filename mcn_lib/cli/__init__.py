@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 import click
 
-from mcn_lib import __version__, logs
+from mcn_lib import logs
 from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
+from mcn_lib.version import __version__
 
 _MODULES = ("models", "training", "scoring", "reporting")
 

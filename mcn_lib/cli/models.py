@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mcn_lib import storage
 from mcn_lib.cli.options import (
     Overrides,
     config_options,
@@ -20,9 +19,10 @@ from mcn_lib.cli.options import (
 )
 from mcn_lib.collector import collector_paused
 from mcn_lib.config import Config, load_config
-from mcn_lib.files import read_phrases
+from mcn_lib.files import read_phrases, storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.translation.manifest import is_translator
+from mcn_lib.translation.settings import TranslatorConfig
 
 if TYPE_CHECKING:
     from mcn_lib import Normalizer
@@ -85,7 +85,9 @@ def evaluate(
     _check_either_kind(model)
     from mcn_lib.evaluation import evaluate as evaluation
 
-    result = evaluation.evaluate(model, benchmark, config, encoding, cross_validate=cross_validate)
+    result = evaluation.evaluate(
+        model, benchmark, config.part(evaluation.EvaluationConfig), encoding, cross_validate=cross_validate
+    )
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
 
 
@@ -109,9 +111,9 @@ def update(
     """Give a model other concepts or labels, with no training."""
     config = load_config(config_file, overrides)
     read_manifest(storage.locate(model))
-    from mcn_lib.normalizer import updating
+    from mcn_lib import models
 
-    result = updating.update(storage.locate(model), storage.locate(out), terminology, add, config)
+    result = models.update(storage.locate(model), storage.locate(out), terminology, add, config)
     click.echo(json.dumps(result.as_json(), indent=2) if as_json else result)
 
 
@@ -125,7 +127,7 @@ def _load_either_kind(model: str, config: Config) -> "Normalizer | Translator":
     if is_translator(model):
         from mcn_lib.translation.folder import load_translator
 
-        return load_translator(model, config)
+        return load_translator(model, config.part(TranslatorConfig))
     from mcn_lib import Normalizer
 
     return Normalizer.load(model, config)

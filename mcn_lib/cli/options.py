@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 
 Overrides = tuple[str, ...]
 

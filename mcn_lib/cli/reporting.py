@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 from upath import UPath
 
-from mcn_lib import api, storage
+from mcn_lib.api import jobs as api
 from mcn_lib.cli.options import Overrides, config_options, encoding_option, model_option
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import Config, load_config
+from mcn_lib.files import storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.reporting import vocabulary as lay
 from mcn_lib.reporting.hierarchy import watch_list
-from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, Role, groupings
+from mcn_lib.reporting.review import sheet
+from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
 from mcn_lib.reporting.spreadsheets import PAGES, SPREADSHEETS, check_export, check_file, write_rows
-from mcn_lib.review import sheet
 from mcn_lib.scoring.concepts import read_output
-from mcn_lib.spark.session import command_session
+from mcn_lib.tagging.role_names import Role
 
 if TYPE_CHECKING:
     from mcn_lib import Results
@@ -171,7 +173,7 @@ def omop(scores: str, out: str, suffix: str, config_file: str | None, overrides:
 def vocabulary(model: str, out: str, config_file: str | None, overrides: Overrides) -> None:
     """The lay phrases that a model has mined, with their concepts."""
     config, path = load_config(config_file, overrides), _sheet(out)
-    rows = list(lay.vocabulary(storage.locate(model), config))
+    rows = list(lay.vocabulary(storage.locate(model), config.normalizer))
     write_rows(path, lay.COLUMNS, rows, config.report.guard_formulas)
     click.echo(path)
 

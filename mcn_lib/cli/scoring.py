@@ -2,13 +2,14 @@
 
 import click
 
-from mcn_lib import api, storage
+from mcn_lib.api import jobs as api
 from mcn_lib.cli.options import Overrides, config_options, model_option, out_option
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
+from mcn_lib.files import storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.preflight import check_posts
 from mcn_lib.scoring.checks import check_compactable, check_scorable
-from mcn_lib.spark.session import command_session
 
 
 @click.command()

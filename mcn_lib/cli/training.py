@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from mcn_lib import demo as sample
-from mcn_lib import storage
 from mcn_lib.cli.options import (
     Overrides,
     config_options,
@@ -16,11 +15,13 @@ from mcn_lib.cli.options import (
     posts_option,
     terminology_option,
 )
+from mcn_lib.cli.session import command_session
 from mcn_lib.config import Config, load_config
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.preflight import check_config, check_posts
-from mcn_lib.spark.session import command_session
 from mcn_lib.terminology import load_terminology
+from mcn_lib.translation.settings import TranslationTrainingConfig
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -106,10 +107,10 @@ def index(terminology: str, out: str, config_file: str | None, overrides: Overri
     """Make a model with no training and no Spark."""
     config = load_config(config_file, overrides)
     concepts = load_terminology(terminology, config.terminology)
-    from mcn_lib import pipeline
+    from mcn_lib import models
 
-    manifest = pipeline.index(concepts, storage.locate(out), config)
-    click.echo(f"Model of {manifest.terminology.concepts:,} concepts: {storage.locate(out)}")
+    models.index(concepts, storage.locate(out), config)
+    click.echo(f"Model of {len(concepts.concepts):,} concepts: {storage.locate(out)}")
 
 
 @click.command()
@@ -134,7 +135,9 @@ def translator(
     concepts = load_terminology(terminology, config.terminology)
     from mcn_lib.translation.training import make_translator
 
-    made = make_translator(concepts, storage.locate(out), mined, posts, config)
+    made = make_translator(
+        concepts, storage.locate(out), mined, posts, config.part(TranslationTrainingConfig)
+    )
     click.echo(f"Translator of {len(made.table):,} phrase pairs: {storage.locate(out)}")
 
 

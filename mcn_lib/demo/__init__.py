@@ -5,9 +5,10 @@ from typing import Any
 
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
-from mcn_lib.normalizer.manifest import MANIFEST_FILE, read_manifest
+from mcn_lib.files import storage
+from mcn_lib.files.versions import MANIFEST_FILE
+from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.scoring.checks import stored_results
 
 PHRASES = ("cant sleep 2nite", "room keeps spinning", "my hair is falling out", "been throwing up all day")

@@ -12,11 +12,11 @@ import torch
 import transformers
 from transformers.utils import cached_file
 
-from mcn_lib import storage
 from mcn_lib.encoders.batches import batches_by_length
 from mcn_lib.encoders.quantized import SETTINGS_FILE
 from mcn_lib.encoders.settings import EncoderSettings
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 
 log = logging.getLogger("mcn")
 

@@ -12,9 +12,9 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.encoders.batches import batches_by_length
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 
 _PUBLISHED_AS = {"use": "google/universal-sentence-encoder/4", "elmo": "google/elmo/3"}
 _WORDS_PER_BATCH = 1024

@@ -6,9 +6,8 @@ from itertools import islice
 import numpy as np
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
-from mcn_lib.files import read_lines
+from mcn_lib.files import read_lines, storage
 
 _Entries = Iterator[tuple[str, np.ndarray]]
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 from sklearn.preprocessing import normalize
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.encoders.settings import WordVectorSettings
 from mcn_lib.encoders.word2vec import fit_word2vec
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.text.tokens import words
 
 

@@ -3,36 +3,41 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from mcn_lib.config import Config, load_config
+from mcn_lib.encoders.network import Network
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.encoders.settings import EncoderSettings
 from mcn_lib.errors import InputError
-from mcn_lib.evaluation.folds import Example, read_folds, read_training_folds
+from mcn_lib.evaluation.folds import read_folds, read_training_folds
 from mcn_lib.evaluation.metrics import DEPTH, Answer
 from mcn_lib.evaluation.results import Answers, Evaluation
-from mcn_lib.normalizer.building import encode_terms, with_labels_learned
-from mcn_lib.normalizer.catalog import Catalog
-from mcn_lib.normalizer.index import ConceptIndex
-from mcn_lib.normalizer.labels import given_labels
-from mcn_lib.normalizer.model import Model
-from mcn_lib.normalizer.normalizer import Normalizer
-from mcn_lib.normalizer.ranker import Ranker
-from mcn_lib.normalizer.settings import NormalizerSettings
-from mcn_lib.storage import Location
+from mcn_lib.files.storage import Location, locate
+from mcn_lib.linking.catalog import Catalog
+from mcn_lib.linking.examples import Example
+from mcn_lib.linking.index import ConceptIndex
+from mcn_lib.linking.linker import PhraseLinker
+from mcn_lib.linking.ranker import Ranker
+from mcn_lib.linking.settings import NormalizerSettings
+from mcn_lib.normalizer.loaded import LoadedModel
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.tokens import phrase_key
-from mcn_lib.training.network import Network
+from mcn_lib.training.building import encode_terms
+from mcn_lib.training.labelling import teach, with_labels
 from mcn_lib.translation.folder import load_translator
 from mcn_lib.translation.manifest import is_translator
+from mcn_lib.translation.settings import TranslatorConfig
 from mcn_lib.translation.translator import Translator
 
 Folds = Mapping[int, Sequence[Example]]
 
 
+class EvaluationConfig(TranslatorConfig):
+    encoder: EncoderSettings
+
+
 def evaluate(
     model: Location,
     benchmark: Location,
-    config: Config,
+    config: EvaluationConfig,
     encoding: str | None = None,
     *,
     cross_validate: bool = False,
@@ -41,29 +46,29 @@ def evaluate(
     training = read_training_folds(benchmark, encoding) if cross_validate else {}
     if is_translator(model):
         return _of_translator(load_translator(model, config), benchmark, folds, training)
-    normalizer = Normalizer.load(model, config)
-    parts, settings = normalizer._model, normalizer._settings
-    terminology = parts.terminology
+    normalizer = LoadedModel(locate(model), config.normalizer)
+    linker, settings = normalizer.model.linker, normalizer.settings
+    terminology = linker.terminology
     folds = current(folds, terminology)
     unknown = _unknown_rows(benchmark, folds, terminology)
-    answers = {"model": answer(normalizer._ranker, folds)}
+    answers = {"model": answer(normalizer.ranker, folds)}
     unseen = {}
     if training:
         answers["with labels"] = cross_validated(
-            parts, settings, current(training, terminology), folds, config.seed
+            linker, settings, current(training, terminology), folds, config.seed
         )
         unseen = unseen_rows(training, folds)
-    if parts.targets is None:
-        untrained = Ranker(parts.catalog, parts.encoder, ConceptIndex(parts.terms))
+    if linker.terms.targets is None:
+        untrained = Ranker(linker.terms.catalog, linker.terms.encoder, ConceptIndex(linker.terms.vectors))
     else:
         answers["nearest target"] = answer(
-            parts.ranker(settings.model_copy(update={"search": "targets"})), folds
+            linker.ranker(settings.model_copy(update={"search": "targets"})), folds
         )
         # The folder names the encoder that it started from. Where that has moved, the config can say where to.
-        start = normalizer._manifest.settings["encoder"] | config.encoder.model_dump(exclude_unset=True)
+        start = normalizer.manifest.settings["encoder"] | config.encoder.model_dump(exclude_unset=True)
         untrained = untrained_ranker(terminology, EncoderSettings.model_validate(start))
     answers["untrained"] = answer(untrained, folds)
-    return Evaluation(answers, unknown, normalizer._min_score, unseen)
+    return Evaluation(answers, unknown, normalizer.min_score, unseen)
 
 
 def _of_translator(translator: Translator, benchmark: Location, folds: Folds, training: Folds) -> Evaluation:
@@ -77,7 +82,8 @@ def _of_translator(translator: Translator, benchmark: Location, folds: Folds, tr
         for fold, tests in folds.items():
             taught = Translator.train(terminology, training[fold], translator.vectors, config)
             answers["with labels"] |= answer(taught, {fold: tests})
-    untranslated = replace(translator, config=load_config(config, ["translation.ranker=vSim"]))
+    plain = config.translation.model_copy(update={"ranker": "vSim"})
+    untranslated = replace(translator, config=config.model_copy(update={"translation": plain}))
     answers["untrained"] = answer(untranslated, folds)
     return Evaluation(
         answers, unknown, translator.min_score, unseen_rows(training, folds) if training else {}
@@ -101,20 +107,21 @@ def answer(ranker: Ranker | Translator, folds: Folds) -> Answers:
 
 
 def cross_validated(
-    model: Model, settings: NormalizerSettings, training: Folds, tests: Folds, seed: int
+    linker: PhraseLinker, settings: NormalizerSettings, training: Folds, tests: Folds, seed: int
 ) -> Answers:
     """Each fold is answered by the model that `--labels` makes from that fold's training rows alone."""
-    known = model.terminology.by_id
+    known = linker.terminology.by_id
     usable = {fold: [e for e in training[fold] if e.concept_id in known] for fold in tests}
     everything = sorted({example for examples in usable.values() for example in examples})
-    encoded = given_labels(model, everything, settings)
+    encoded = with_labels(linker.terms, linker.evidence, everything, settings)
     row_of = {example: row for row, example in enumerate(everything)}
     answers: Answers = {}
     for fold, examples in usable.items():
         rows = sorted(row_of[example] for example in examples)
-        ids, vectors = [everything[row].concept_id for row in rows], encoded.evidence.label_vectors[rows]
-        labelled = replace(encoded, evidence=encoded.evidence.with_labels(ids, vectors))
-        answers |= answer(with_labels_learned(labelled, settings, seed).ranker(settings), {fold: tests[fold]})
+        ids, vectors = [everything[row].concept_id for row in rows], encoded.label_vectors[rows]
+        labelled = replace(linker, evidence=encoded.with_labels(ids, vectors))
+        taught = replace(labelled, teaching=teach(labelled, settings, seed))
+        answers |= answer(taught.ranker(settings), {fold: tests[fold]})
     return answers
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcn_lib.normalizer.results import Candidate
+from mcn_lib.linking.ranker import Candidate
 
 DEPTH = 5
 

@@ -9,8 +9,8 @@ from typing import IO
 from mcn_lib.errors import InputError
 from mcn_lib.files.limits import MAX_ROW_CHARS
 from mcn_lib.files.source import Source, known_encoding
+from mcn_lib.files.storage import Location, existing_file
 from mcn_lib.files.unpacking import open_bytes
-from mcn_lib.storage import Location, existing_file
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 

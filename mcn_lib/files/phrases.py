@@ -7,9 +7,9 @@ from mcn_lib.files.limits import MAX_PHRASE_CHARS
 from mcn_lib.files.lines import checked_lines, find_source
 from mcn_lib.files.rows import filled
 from mcn_lib.files.source import Source
+from mcn_lib.files.storage import Location
 from mcn_lib.files.unpacking import content_suffix
 from mcn_lib.files.workbooks import WORKBOOKS, only_sheet
-from mcn_lib.storage import Location
 
 
 def read_phrases(location: Location, encoding: str | None = None) -> Iterator[str]:

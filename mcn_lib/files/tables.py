@@ -7,9 +7,9 @@ from mcn_lib.files.delimited import read_delimited
 from mcn_lib.files.limits import MAX_TITLE_ROWS
 from mcn_lib.files.lines import checked_lines, find_source
 from mcn_lib.files.rows import column_key
+from mcn_lib.files.storage import Location
 from mcn_lib.files.unpacking import content_suffix
 from mcn_lib.files.workbooks import WORKBOOKS, open_workbook, read_sheet, visible_sheets
-from mcn_lib.storage import Location
 
 
 def read_records(

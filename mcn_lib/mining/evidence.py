@@ -7,11 +7,10 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow.compute as pc
 
-from mcn_lib import storage
-from mcn_lib.normalizer.encoding import Encodes, Recalling
-from mcn_lib.normalizer.evidence import Evidence
-from mcn_lib.normalizer.sketch import fit_sketcher
-from mcn_lib.stages import Stage
+from mcn_lib.encoders.phrase_encoder import Encodes, Recalling
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Stage
+from mcn_lib.linking.evidence import Evidence
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.abbreviations import attested
 from mcn_lib.text.spans import word_class
@@ -54,7 +53,6 @@ def gather_evidence(
         word_posts=word_posts,
         words=words,
         word_vectors=word_vectors,
-        sketcher=fit_sketcher(words, word_vectors, texts, vectors),
     )
 
 

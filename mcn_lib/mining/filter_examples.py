@@ -1,21 +1,17 @@
 """The phrase filter's two classes, gathered with no labels."""
 
-import importlib.metadata
-import json
 import random
 from collections.abc import Iterable, Sequence
 
-from mcn_lib import storage
 from mcn_lib.encoders.word_vectors import WordVectors
 from mcn_lib.errors import InputError
-from mcn_lib.files import read_lines
 from mcn_lib.mining.settings import FilterSettings
 from mcn_lib.mining.svm import PhraseFilter, fit_svc
 from mcn_lib.terminology import Concept
+from mcn_lib.terminology.background import background_findings
 from mcn_lib.text.dictionary import Dictionary, default_stop_terms
-from mcn_lib.text.spans import candidate_phrases
+from mcn_lib.text.news import news_phrases, read_articles
 from mcn_lib.text.tokens import Token, phrase_key, tokenize
-from mcn_lib.training.background import background_findings
 
 POSTS_SAMPLED = 10_000
 
@@ -50,20 +46,6 @@ def fit_phrase_filter(
     return PhraseFilter.of(svc, word_vectors).keeping(settings.news_share, held_out)
 
 
-def read_articles(news: str | None) -> list[str]:
-    bundled = importlib.metadata.distribution("gensim").locate_file(
-        "gensim/test/test_data/lee_background.cor"
-    )
-    path = storage.locate(news or str(bundled))
-    lines = [line for line in read_lines(path, "filter.news", setting=None) if line.strip()]
-    if not {".jsonl", ".ndjson"} & set(path.suffixes):
-        return lines
-    try:
-        return [str(json.loads(line)["text"]) for line in lines]
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"filter.news: each line of {path} must be a JSON object with `text`.") from error
-
-
 def _medical_phrases(
     concepts: Sequence[Concept],
     posts: Sequence[str],
@@ -93,11 +75,6 @@ def _medical_phrases(
 
 def _words_of(tokens: Sequence[Token]) -> str:
     return " ".join(token.text for token in tokens if token.is_word)
-
-
-def news_phrases(articles: Iterable[str]) -> set[str]:
-    """Newswire is wrapped at a fixed width, so its line breaks end no phrase."""
-    return {phrase for article in articles for phrase in candidate_phrases(" ".join(article.split()))}
 
 
 def _shuffled(phrases: Iterable[str], shuffler: random.Random) -> list[str]:

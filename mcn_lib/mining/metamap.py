@@ -4,8 +4,8 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.cuis import cui_pairs
 from mcn_lib.terminology.umls import CUI

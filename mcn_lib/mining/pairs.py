@@ -9,8 +9,8 @@ from pyspark.sql import functions as F
 
 from mcn_lib.encoders.text_encoder import TextEncoder
 from mcn_lib.mining.settings import PairSettings
+from mcn_lib.mining.workers import BroadcastEncoder, worker_encoder
 from mcn_lib.spark.frames import spread
-from mcn_lib.spark.workers import BroadcastEncoder, worker_encoder
 from mcn_lib.targets.text import embed_concepts
 from mcn_lib.terminology import Concept
 

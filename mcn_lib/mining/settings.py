@@ -4,7 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from mcn_lib.encoders.settings import WordVectorSettings
+from mcn_lib.files import read_lines
+from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.settings import Settings
+from mcn_lib.targets.settings import PretrainedSettings
 
 
 class MiningSettings(Settings):
@@ -68,6 +72,13 @@ class LinkerSettings(Settings):
             raise ValueError("the metamap linker needs linker.mmi")
         return self
 
+    def self_contained(self) -> Self:
+        """A model folder needs no other file, so the terms of the user's stop file move into its settings."""
+        from_file = read_lines(self.stop_file, "linker.stop_file", setting=None) if self.stop_file else ()
+        return self.model_copy(
+            update={"stop_terms": sorted({*self.stop_terms, *from_file}), "stop_file": None}
+        )
+
 
 class PairSettings(Settings):
     encoder: Literal["encoder", "use"] = "encoder"
@@ -87,3 +98,15 @@ class PairSettings(Settings):
         if self.min_score >= self.max_score:
             raise ValueError("min_score must be below max_score")
         return self
+
+
+class MiningConfig(Settings):
+    seed: int
+    posts: PostsSettings
+    mining: MiningSettings
+    chunker: ChunkerSettings
+    word_vectors: WordVectorSettings
+    filter: FilterSettings
+    linker: LinkerSettings
+    pairs: PairSettings
+    pretrained: PretrainedSettings

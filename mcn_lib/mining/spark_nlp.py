@@ -13,9 +13,8 @@ from sparknlp.base import DocumentAssembler
 from sparknlp.common import AnnotatorType
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
-from mcn_lib.files import read_lines
+from mcn_lib.files import read_lines, storage
 from mcn_lib.mining.chunking import explode_strings
 from mcn_lib.mining.settings import ChunkerSettings
 from mcn_lib.text.tokens import words

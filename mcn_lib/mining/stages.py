@@ -7,25 +7,25 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from upath import UPath
 
-from mcn_lib import storage
-from mcn_lib.config import Config
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.encoders.text_encoder import TextEncoder
 from mcn_lib.encoders.tf_hub import HubEncoder
 from mcn_lib.encoders.word_vectors import WordVectors, read_word_vectors, train_word_vectors
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Counts, Stage, Workspace
 from mcn_lib.mining import chunking, contexts, corpus, filtering, linking, pairs
 from mcn_lib.mining.filter_examples import POSTS_SAMPLED, fit_phrase_filter
-from mcn_lib.mining.linkable import linkable_concepts
+from mcn_lib.mining.settings import MiningConfig
 from mcn_lib.mining.svm import PhraseFilter
 from mcn_lib.posts.snapshot import Snapshot, snapshot
 from mcn_lib.spark.frames import kept_on_disk, read_frame, spread, write_frame
-from mcn_lib.stages import Counts, Stage, Workspace
 from mcn_lib.targets.text import named_only
 from mcn_lib.terminology import Terminology
+from mcn_lib.terminology.background import background_findings, background_ontology
+from mcn_lib.terminology.linkable import linkable_concepts
 from mcn_lib.text.dictionary import Dictionary, default_stop_terms, term_spellings
 from mcn_lib.text.tokens import phrase_key, words
-from mcn_lib.training.background import background_findings, background_ontology
 
 _SECTIONS = {"posts", "mining", "chunker", "word_vectors", "filter", "linker", "pairs"}
 
@@ -35,7 +35,7 @@ class Mining:
     spark: SparkSession
     workspace: Workspace
     terminology: Terminology
-    config: Config
+    config: MiningConfig
 
     def __post_init__(self) -> None:
         self._concepts = linkable_concepts(self.terminology, self.config.linker.semantic_types)

@@ -1,1 +1,1 @@
-"""The model folder, and inference from it."""
+"""The model folder, and a loaded model in Python and on Spark."""

@@ -1,133 +1,126 @@
-"""The model folder: a manifest, and the subfolder of files that it names.
-
-A new model goes into a new subfolder, and the manifest is replaced last. Wherever a write is cut
-short, on a disk or an object store, the folder holds one whole model.
-"""
+"""The model folder: a manifest, and the subfolder of files that it names."""
 
 import json
-import re
 import tempfile
-import uuid
 from pathlib import Path
+from typing import Any
 
 from upath import UPath
 
-from mcn_lib import __version__, storage
-from mcn_lib.config import Config
-from mcn_lib.errors import InputError
-from mcn_lib.normalizer.arrays import mapped_arrays, save_arrays
-from mcn_lib.normalizer.calibration import Calibration
-from mcn_lib.normalizer.catalog import Catalog
-from mcn_lib.normalizer.encoding import Hardware, PhraseEncoder
-from mcn_lib.normalizer.evidence import Evidence
-from mcn_lib.normalizer.index import Lesson
-from mcn_lib.normalizer.lexicon import Lexicon
-from mcn_lib.normalizer.local_files import local_files
-from mcn_lib.normalizer.manifest import FORMAT_VERSION, MANIFEST_FILE, Manifest, TerminologyNote, read_fields
+from mcn_lib.encoders.phrase_encoder import Hardware, PhraseEncoder
+from mcn_lib.files import storage
+from mcn_lib.files.arrays import mapped_arrays, save_arrays
+from mcn_lib.files.local_files import local_files
+from mcn_lib.files.versions import replace_folder
+from mcn_lib.linking.calibration import Calibration
+from mcn_lib.linking.catalog import Catalog
+from mcn_lib.linking.evidence import Evidence
+from mcn_lib.linking.index import Lesson
+from mcn_lib.linking.lexicon import Lexicon
+from mcn_lib.linking.linker import PhraseLinker, Teaching
+from mcn_lib.linking.narrowing import Narrowing
+from mcn_lib.linking.neighbours import Vectors, load_lists, save_lists
+from mcn_lib.linking.terms import Terms
+from mcn_lib.linking.usage import Usage
+from mcn_lib.normalizer.manifest import FORMAT_VERSION, Manifest, TerminologyNote, check_writable
 from mcn_lib.normalizer.model import Model
-from mcn_lib.normalizer.narrowing import Narrowing
-from mcn_lib.normalizer.neighbours import Vectors, load_lists, save_lists
-from mcn_lib.normalizer.phrase_table import PhraseTable
+from mcn_lib.tagging.phrase_table import PhraseTable
+from mcn_lib.tagging.sketch import Sketcher
+from mcn_lib.tagging.tagger import Tagger
+from mcn_lib.version import __version__
 
 _TERMINOLOGY_FILE = "terminology.parquet"
 _VECTORS_FILE = "vectors.safetensors"
+_SKETCHER_FILE = "sketcher.safetensors"
 _RULES_FILE = "rules.json"
 _LISTS_FILE = "terms.faiss"
-_ARRAYS = ("targets", "centers", "concept_posts", "probe")
-
-_OWN_NAMES = re.compile(rf"files-[0-9a-f]{{32}}|\.{MANIFEST_FILE}\.[0-9a-f]{{32}}")
 
 
-def write_model(folder: UPath, model: Model, config: Config, built_from: str | None = None) -> Manifest:
+def write_model(folder: UPath, model: Model, settings: dict[str, Any], built_from: str | None = None) -> None:
+    """`settings` are those of the config that it was made with."""
     check_writable(folder)
-    terminology = model.terminology
+    linker = model.linker
+    calibration = linker.teaching.calibration if linker.teaching else None
+    inference = [
+        settings["normalizer"],
+        settings["linker"]["semantic_types"],
+        settings["linker"]["stop_terms"],
+    ]
+    inference += [model.min_score, calibration, model.tagger.weights]
     with tempfile.TemporaryDirectory() as name:
-        local = Path(name)
-        _save_parts(model, local)
-        inference: list[object] = [
-            config.normalizer.model_dump(),
-            config.linker.semantic_types,
-            config.linker.stop_terms,
-        ]
-        inference += [model.min_score, model.calibration, model.mention_weights]
-        manifest = Manifest(
-            format_version=FORMAT_VERSION,
-            mcn_version=__version__,
-            model_id=storage.digest(storage.content_digest(UPath(local)), inference),
-            files=f"files-{uuid.uuid4().hex}",
-            sizes={p.relative_to(local).as_posix(): p.stat().st_size for p in sorted(local.rglob("*.*"))},
-            trained=model.targets is not None,
-            min_score=model.min_score,
-            calibration=model.calibration,
-            mention_weights=model.mention_weights,
-            built_from=built_from,
-            terminology=TerminologyNote(
-                name=terminology.name, release=terminology.release, concepts=len(terminology.concepts)
-            ),
-            # Spark's settings can hold credentials.
-            settings=config.model_dump(mode="json", exclude={"spark"}),
-        )
-        storage.upload(local, folder / manifest.files)
-    storage.write_json(folder / MANIFEST_FILE, manifest.model_dump())
-    for path in list(folder.iterdir()):
-        if _OWN_NAMES.fullmatch(path.name) and path.name != manifest.files:
-            storage.remove(path)
-    return manifest
+        _save_parts(linker, model.tagger, local := Path(name))
+
+        def manifest(files: str) -> dict[str, Any]:
+            return Manifest(
+                format_version=FORMAT_VERSION,
+                mcn_version=__version__,
+                model_id=storage.digest(storage.content_digest(UPath(local)), inference),
+                files=files,
+                sizes={p.relative_to(local).as_posix(): p.stat().st_size for p in sorted(local.rglob("*.*"))},
+                trained=linker.terms.targets is not None,
+                min_score=model.min_score,
+                calibration=calibration,
+                mention_weights=model.tagger.weights,
+                built_from=built_from,
+                terminology=TerminologyNote.of(linker.terminology),
+                settings=settings,
+            ).model_dump()
+
+        replace_folder(folder, local, manifest)
 
 
-def _save_parts(model: Model, folder: Path) -> None:
-    for part in (model.encoder, model.evidence, model.lexicon, model.table):
+def _save_parts(linker: PhraseLinker, tagger: Tagger, folder: Path) -> None:
+    terms, teaching = linker.terms, linker.teaching
+    for part in (terms.encoder, linker.evidence, terms.lexicon, tagger.table):
         if part:
             part.save(folder)
-    model.terminology.save(UPath(folder / _TERMINOLOGY_FILE))
+    linker.terminology.save(UPath(folder / _TERMINOLOGY_FILE))
     rules = {
-        "narrowings": model.narrowings,
-        "overruled_terms": sorted(model.overruled_terms),
-        "screen": model.screen_trees,
+        "narrowings": linker.narrowings,
+        "overruled_terms": sorted(teaching.overruled_terms if teaching else ()),
+        "screen": tagger.screen_trees,
     }
     (folder / _RULES_FILE).write_text(json.dumps(rules))
-    arrays = {"terms": model.terms.vectors} | {name: getattr(model, name) for name in _ARRAYS}
-    if model.lesson:
-        arrays |= {f"lesson_{name}": array for name, array in model.lesson._asdict().items()}
+    arrays = {
+        "terms": terms.vectors.vectors,
+        "targets": terms.targets,
+        "centers": linker.usage.centers,
+        "concept_posts": linker.usage.posts,
+        "probe": tagger.probe,
+    }
+    if teaching:
+        arrays |= {f"lesson_{name}": array for name, array in teaching.lesson._asdict().items()}
     save_arrays(arrays, folder / _VECTORS_FILE)
-    if model.terms.lists is not None:
-        save_lists(model.terms.lists, folder / _LISTS_FILE)
+    if tagger.sketcher:
+        save_arrays(tagger.sketcher._asdict(), folder / _SKETCHER_FILE)
+    if terms.vectors.lists is not None:
+        save_lists(terms.vectors.lists, folder / _LISTS_FILE)
 
 
 def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
     """Large parts are mapped into memory, so they are read only where used, and shared between processes."""
     files = local_files(folder / manifest.files)
-    arrays = mapped_arrays(files / _VECTORS_FILE)
+    arrays, rules = mapped_arrays(files / _VECTORS_FILE), json.loads((files / _RULES_FILE).read_text())
     catalog = Catalog.load(files / _TERMINOLOGY_FILE, manifest.terminology.concepts)
     lists = load_lists(files / _LISTS_FILE) if (files / _LISTS_FILE).exists() else None
-    rules = json.loads((files / _RULES_FILE).read_text())
-    lesson = [arrays[key] for name in Lesson._fields if (key := f"lesson_{name}") in arrays]
-    return Model(
-        PhraseEncoder(files, hardware),
-        catalog,
-        Lexicon.load(files),
-        Vectors(arrays["terms"], catalog.term_owners, lists),
-        evidence=Evidence.load(files),
-        narrowings=[Narrowing(*row) for row in rules["narrowings"]],
-        lesson=Lesson(*lesson) if lesson else None,
-        overruled_terms=frozenset(rules["overruled_terms"]),
-        calibration=Calibration(*manifest.calibration) if manifest.calibration else None,
-        min_score=manifest.min_score,
-        mention_weights=manifest.mention_weights,
-        screen_trees=rules.get("screen", {}),
-        table=PhraseTable.load(files),
-        targets=arrays.get("targets"),
-        centers=arrays.get("centers"),
-        concept_posts=arrays.get("concept_posts"),
-        probe=arrays.get("probe"),
+    vectors = Vectors(arrays["terms"], catalog.term_owners, lists)
+    terms = Terms(
+        PhraseEncoder(files, hardware), catalog, Lexicon.load(files), vectors, arrays.get("targets")
     )
-
-
-def check_writable(folder: UPath) -> None:
-    """Refuse a folder that holds something other than a model."""
-    if (folder / MANIFEST_FILE).exists():
-        read_fields(folder)
-    elif folder.is_file() or (
-        folder.exists() and not all(_OWN_NAMES.fullmatch(p.name) for p in folder.iterdir())
-    ):
-        raise InputError(f"{folder} holds something other than a model. Choose a new or empty folder.")
+    teaching = None
+    if "lesson_rows" in arrays:
+        teaching = Teaching(
+            Lesson(*(arrays[f"lesson_{name}"] for name in Lesson._fields)),
+            frozenset(rules["overruled_terms"]),
+            Calibration(*manifest.calibration) if manifest.calibration else None,
+        )
+    usage = Usage(arrays.get("centers"), arrays.get("concept_posts"))
+    narrowings = [Narrowing(*row) for row in rules["narrowings"]]
+    sketcher = (
+        Sketcher(**mapped_arrays(files / _SKETCHER_FILE)) if (files / _SKETCHER_FILE).exists() else None
+    )
+    return Model(
+        PhraseLinker(terms, Evidence.load(files), usage, narrowings, teaching),
+        Tagger(arrays["probe"], manifest.mention_weights, rules["screen"], sketcher, PhraseTable.load(files)),
+        manifest.min_score,
+    )

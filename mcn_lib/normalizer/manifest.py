@@ -7,15 +7,20 @@ from pydantic import BaseModel, ValidationError
 from upath import UPath
 
 from mcn_lib.errors import InputError
+from mcn_lib.files.versions import MANIFEST_FILE, holds_only_leftovers
+from mcn_lib.terminology import Terminology
 
 FORMAT_VERSION = 1
-MANIFEST_FILE = "manifest.json"
 
 
 class TerminologyNote(BaseModel):
     name: str
     release: str | None
     concepts: int
+
+    @classmethod
+    def of(cls, terminology: Terminology) -> "TerminologyNote":
+        return cls(name=terminology.name, release=terminology.release, concepts=len(terminology.concepts))
 
 
 class Manifest(BaseModel):
@@ -67,3 +72,11 @@ def read_fields(folder: UPath) -> dict[str, Any]:
             f"{FORMAT_VERSION}. Upgrade mcn."
         )
     return fields
+
+
+def check_writable(folder: UPath) -> None:
+    """Refuse a folder that holds something other than a model."""
+    if (folder / MANIFEST_FILE).exists():
+        read_fields(folder)
+    elif not holds_only_leftovers(folder):
+        raise InputError(f"{folder} holds something other than a model. Choose a new or empty folder.")

@@ -11,8 +11,8 @@ from upath import UPath
 
 from mcn_lib.errors import InputError
 from mcn_lib.files.source import Source
+from mcn_lib.files.storage import Location, locate
 from mcn_lib.files.unpacking import open_archive, visible_members
-from mcn_lib.storage import Location, locate
 
 log = logging.getLogger(__name__)
 

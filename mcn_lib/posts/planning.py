@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from mcn_lib.errors import InputError
+from mcn_lib.files.storage import Location, locate
 from mcn_lib.files.unpacking import PACKED
 from mcn_lib.posts.formats import BY_SUFFIX, recognize
 from mcn_lib.posts.listing import InputFile, list_files
 from mcn_lib.posts.pieces import SAMPLE_ROWS, Piece, read_piece, source_of
 from mcn_lib.posts.settings import PostsSettings
-from mcn_lib.storage import Location, locate
 
 _TABLE_NAME = re.compile(r"(\w+|`[^`]+`)(\.(\w+|`[^`]+`)){0,2}")
 PIECE_BYTES = 32 << 20

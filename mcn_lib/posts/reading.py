@@ -8,6 +8,7 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 
 from mcn_lib.errors import InputError
+from mcn_lib.files.storage import Location
 from mcn_lib.posts.arrow_rows import batch_records, needed_columns
 from mcn_lib.posts.building import PostBuilder
 from mcn_lib.posts.columns import find_layout, mapped_names, missing_column
@@ -15,7 +16,6 @@ from mcn_lib.posts.pieces import read_pieces
 from mcn_lib.posts.planning import could_be_table, plan_tasks
 from mcn_lib.posts.schema import SCHEMA, Post, batches
 from mcn_lib.posts.settings import Column, PostsSettings
-from mcn_lib.storage import Location
 
 _SQL_TYPES = {
     pa.string(): "string",

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from mcn_lib.files.storage import Location
 from mcn_lib.posts.reading import read_posts
 from mcn_lib.posts.rejected import NOT_A_POST, check_rejected
 from mcn_lib.posts.revisions import revision_order
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.spark.frames import kept_on_disk
-from mcn_lib.storage import Location
 
 _FIELDS = ("deleted", "edited", "file_modified", "text", "title")
 _POSTS_PER_TASK = 5000

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from mcn_lib.review.matching import PhraseFinder
 from mcn_lib.text.markup import UNMASKING, mask_markup
+from mcn_lib.text.matching import PhraseFinder
 from mcn_lib.text.tokens import phrase_key, tokenize
 
 REACH = 130

@@ -8,8 +8,8 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, MapType, StructField, StructType, TimestampType
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.reporting.spreadsheets import MOST_XLSX_ROWS, check_export, write_rows
 
 _EPOCH = datetime(1970, 1, 1)

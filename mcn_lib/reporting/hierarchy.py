@@ -7,8 +7,8 @@ from mcn_lib.files import read_phrases
 from mcn_lib.files.cells import BadCell
 from mcn_lib.files.rows import column_key
 from mcn_lib.reporting.settings import ReportSettings
-from mcn_lib.review.choosing import ConceptChooser
 from mcn_lib.terminology import Terminology
+from mcn_lib.terminology.choosing import ConceptChooser
 
 _HEADINGS = {"conceptid", "concept", "id", "code", "name", "term", "watchlist"}
 

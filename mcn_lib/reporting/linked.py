@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.reporting.linking import Link, Linker
 from mcn_lib.reporting.settings import ReportSettings
 from mcn_lib.scoring.ledger import post_key

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mcn_lib.reporting.drugs import DrugNames, Named, ingredients
-from mcn_lib.reporting.roles import DRUG, MENTION, Wording, roles
-from mcn_lib.reporting.settings import ReportSettings, Role
-from mcn_lib.review.overruling import span_of
-from mcn_lib.text.assertion.sentences import read_sentences, spellings
+from mcn_lib.reporting.settings import ReportSettings
+from mcn_lib.tagging.assertion.sentences import read_sentences, spellings
+from mcn_lib.tagging.role_names import Role
+from mcn_lib.tagging.roles import DRUG, MENTION, Wording, roles
 from mcn_lib.text.quotes import without_quotes
-from mcn_lib.text.spans import Span
+from mcn_lib.text.spans import Span, span_of
 from mcn_lib.text.tokens import tokenize, word_set, words
 
 Row = Mapping[str, Any]

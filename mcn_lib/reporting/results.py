@@ -3,32 +3,22 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mcn_lib import logs, storage
-from mcn_lib.config import ConfigSource, load_config
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.reporting import omop, statistics
-from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, Role, groupings
+from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.scoring.schemas import POSTS
+from mcn_lib.tagging.role_names import Role
 
 
-class Results:
-    """Counts of what posts mention, and with which drugs. They show co-occurrence in forum text, not cause.
-
-    Make one with `Results.load`, and another after the next scoring run. Every table is a lazy Spark DataFrame.
-    """
-
+class Tables:
     def __init__(self, study: Study) -> None:
         self._study = study
-
-    @classmethod
-    def load(cls, spark: SparkSession, scores: storage.Location, config: ConfigSource = None) -> "Results":
-        logs.show_progress()
-        return cls(Study(spark, storage.locate(scores), load_config(config)))
 
     def counts(
         self, by: Sequence[str] = (), drug: str | None = None, role: Role | None = None, roll_up: bool = False
@@ -95,7 +85,7 @@ class Results:
 
     def write_review(self, model: storage.Location, out: storage.Location) -> int:
         """Write the commonest uncertain phrases as a spreadsheet for `decide`, and return how many."""
-        from mcn_lib.review.asking import write_review
+        from mcn_lib.reporting.review.asking import write_review
 
         return write_review(self._study, model, storage.locate(out))
 

@@ -7,9 +7,9 @@ from pydantic import Field, PositiveInt
 
 from mcn_lib.errors import InputError
 from mcn_lib.files.source import Encoding
+from mcn_lib.linking.settings import NormalizerSettings
+from mcn_lib.mining.settings import MiningSettings
 from mcn_lib.settings import Settings
-
-Role = Literal["reaction", "indication", "benefit", "unclear"]
 
 TREND_GROUPINGS = ("drug", "site", "forum")
 GROUPINGS = (*TREND_GROUPINGS, "month", "role")
@@ -58,3 +58,10 @@ class ReviewSettings(Settings):
     """A phrase needs this many posts to be listed."""
     sure_score: float = Field(0.85, ge=-1)
     """A mention that scores less is uncertain, as is every phrase on which the model abstains."""
+
+
+class ReportingConfig(Settings):
+    report: ReportSettings
+    review: ReviewSettings
+    normalizer: NormalizerSettings
+    mining: MiningSettings

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 
 log = logging.getLogger("mcn")
 

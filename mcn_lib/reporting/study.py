@@ -7,11 +7,11 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from upath import UPath
 
-from mcn_lib.config import Config
 from mcn_lib.errors import InputError
 from mcn_lib.reporting.drugs import DrugNames
 from mcn_lib.reporting.hierarchy import organ_class, rolls_up_to, watch_list
 from mcn_lib.reporting.linked import linked_posts
+from mcn_lib.reporting.settings import ReportingConfig
 from mcn_lib.scoring.concepts import read_output
 from mcn_lib.scoring.manifest import Files
 from mcn_lib.scoring.record import Record
@@ -24,7 +24,7 @@ _POSTS_PER_TASK = 10_000
 class Study:
     """It reads the record, which holds each post with its mentions, and is Parquet whatever the tables are."""
 
-    def __init__(self, spark: SparkSession, out: UPath, config: Config) -> None:
+    def __init__(self, spark: SparkSession, out: UPath, config: ReportingConfig) -> None:
         self.spark, self.out, self.config, self.settings = spark, out, config, config.report
         self.manifest, self.terminology = read_output(out)
         self.watch_list = watch_list(self.terminology, self.settings)

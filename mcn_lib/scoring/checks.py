@@ -4,11 +4,11 @@ import os
 
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
-from mcn_lib.preflight import check_apart
-from mcn_lib.review.decisions import read_decisions
+from mcn_lib.files import storage
+from mcn_lib.posts.placing import check_apart
 from mcn_lib.scoring.authors import SECRET_VARIABLE, AuthorKey
+from mcn_lib.scoring.decisions import read_decisions
 from mcn_lib.scoring.lock import check_free
 from mcn_lib.scoring.manifest import Manifest
 from mcn_lib.scoring.record import Record

@@ -5,13 +5,13 @@ import logging
 from pyspark.sql import SparkSession
 from upath import UPath
 
-from mcn_lib.progress import watch
 from mcn_lib.scoring import ledger
 from mcn_lib.scoring.checks import check_compactable
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.manifest import Manifest
 from mcn_lib.scoring.output import open_output
 from mcn_lib.scoring.settings import ScoringSettings
+from mcn_lib.spark.progress import watch
 
 log = logging.getLogger("mcn")
 

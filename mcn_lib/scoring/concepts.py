@@ -2,8 +2,8 @@
 
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.scoring.manifest import Files, Manifest
 from mcn_lib.scoring.record import Record

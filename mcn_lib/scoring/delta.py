@@ -8,11 +8,11 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
+from mcn_lib.normalizer.schemas import KEY
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.lock import Lock
-from mcn_lib.scoring.schemas import KEY
 from mcn_lib.scoring.tables import Table
 from mcn_lib.spark.session import DELTA, DELTA_CONF
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.scoring.manifest import Files, Manifest
 from mcn_lib.scoring.record import Record
 from mcn_lib.spark.frames import read_files

@@ -10,10 +10,11 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from mcn_lib.normalizer.schemas import WORDS
 from mcn_lib.posts.revisions import revision_order
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.manifest import Files
-from mcn_lib.scoring.schemas import LABELS, POST, WORDS
+from mcn_lib.scoring.schemas import LABELS, POST
 
 # The author is outside the digest, so that a row with one stands over the same row read with no secret.
 _REVISION = pa.struct(

@@ -21,8 +21,8 @@ from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, ValidationError
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 
 log = logging.getLogger("mcn")
 

@@ -7,22 +7,23 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from mcn_lib import __version__, storage
-from mcn_lib.config import Config
+from mcn_lib.files import storage
 from mcn_lib.files.lines import SURROGATE
+from mcn_lib.normalizer.frames import ModelAddress
 from mcn_lib.posts.reading import read_posts
 from mcn_lib.posts.schema import SCHEMA as INPUT
 from mcn_lib.posts.snapshot import checked_counts
-from mcn_lib.review.decisions import read_decisions
-from mcn_lib.review.overruling import Overruler
 from mcn_lib.scoring import ledger, parts, placement, rejections
 from mcn_lib.scoring.authors import AuthorKey
 from mcn_lib.scoring.checks import must_forget_authors, must_rescore
 from mcn_lib.scoring.concepts import copy_terminology, stored_terminology
+from mcn_lib.scoring.decisions import read_decisions
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.ledger import Action
 from mcn_lib.scoring.manifest import Counts, Manifest, Part, Run
-from mcn_lib.scoring.mentions import ModelAddress
+from mcn_lib.scoring.overruling import Overruler
+from mcn_lib.scoring.settings import ScoringConfig
+from mcn_lib.version import __version__
 
 Source = storage.Location | DataFrame | None
 
@@ -39,7 +40,7 @@ class _Changes(NamedTuple):
     parts: set[int]
 
 
-def next_version(draft: Draft, source: Source, model: ModelAddress, config: Config) -> Manifest:
+def next_version(draft: Draft, source: Source, model: ModelAddress, config: ScoringConfig) -> Manifest:
     started, before, settings = datetime.now(UTC), draft.before, config.scoring
     key, out = AuthorKey.from_environment(), draft.record.folder.parent
     rescore = must_rescore(before, model.model_id, out, settings)
@@ -98,7 +99,9 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Conf
     )
 
 
-def _read_input(draft: Draft, source: Source, key: AuthorKey, as_of: datetime, config: Config) -> _Input:
+def _read_input(
+    draft: Draft, source: Source, key: AuthorKey, as_of: datetime, config: ScoringConfig
+) -> _Input:
     if source is None:
         return _Input(draft.read([], INPUT), 0, 0)
     rows = draft.pinned("input", read_posts(draft.spark, source, config.posts, key.conceal))

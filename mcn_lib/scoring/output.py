@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pyspark.sql import SparkSession
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.scoring import delta, parquet
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.lock import Lock

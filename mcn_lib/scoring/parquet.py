@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.lock import Lock
 from mcn_lib.scoring.tables import Table

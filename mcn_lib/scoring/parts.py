@@ -7,13 +7,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 
-from mcn_lib.review.overruling import Overruler
+from mcn_lib.normalizer.frames import ModelAddress, with_readings
+from mcn_lib.normalizer.schemas import KEY, READING
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.ledger import CHANGES, Action, does, post_key
 from mcn_lib.scoring.manifest import Part
-from mcn_lib.scoring.mentions import ModelAddress, with_readings
+from mcn_lib.scoring.overruling import Overruler
 from mcn_lib.scoring.reviewing import with_decisions
-from mcn_lib.scoring.schemas import KEY, POST, READING, STORED_POSTS, UNREVIEWED
+from mcn_lib.scoring.schemas import POST, STORED_POSTS, UNREVIEWED
 from mcn_lib.spark.frames import write_parts
 
 # A small night is cut finely so that it still fills a cluster, and a large one so that tasks are worth starting.

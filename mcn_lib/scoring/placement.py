@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.ledger import Action, does
 from mcn_lib.scoring.manifest import Part

@@ -5,7 +5,6 @@ started from N - 1 only one commits. Files meant for version N are swept only af
 no run can still commit them.
 """
 
-import json
 import re
 import uuid
 from collections.abc import Iterable
@@ -13,11 +12,11 @@ from pathlib import PurePosixPath
 
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
+from mcn_lib.files.versions import Journal
 from mcn_lib.scoring.manifest import FORMAT_VERSION, Files, Manifest
 
-_MANIFEST_NAME = re.compile(r"\d{8}\.json")
 _VERSION_IN_NAME = re.compile(r"\.?(\d{8})[.-]")
 _HIDDEN_FROM_SPARK = re.compile(r"(^|/)[._]")
 
@@ -26,16 +25,15 @@ class Record:
     def __init__(self, out: UPath) -> None:
         self.folder = out / "_record"
         self.locks = self.folder / "locks"
-        self._manifests = self.folder / "manifests"
+        self._manifests = Journal(self.folder / "manifests")
         self._files = self.folder / "files"
 
     def latest(self) -> Manifest:
-        names = list(filter(_MANIFEST_NAME.fullmatch, storage.names(self._manifests)))
-        if not names:
+        if not (number := self._manifests.last_number()):
             return Manifest()
-        path = self._manifests / names[-1]
+        path = self._manifests.path(number)
         try:
-            fields = json.loads(path.read_bytes())
+            fields = self._manifests.read(number)
             if fields["format_version"] <= FORMAT_VERSION:
                 return Manifest.model_validate(fields)
         except FileNotFoundError as error:
@@ -86,11 +84,7 @@ class Record:
         new_files = map(PurePosixPath, after.files().keys() - before.files().keys())
         storage.flush({self._files / path for file in new_files for path in (file, *file.parents)})
         try:
-            # The manifest that would be in the way may have been swept.
-            if self.latest().version != before.version:
-                raise FileExistsError
-            path = storage.make_folder(self._manifests) / f"{after.version:08}.json"
-            storage.create(path, after.model_dump_json(indent=1).encode())
+            self._manifests.append(before.version, after.model_dump_json(indent=1))
         except FileExistsError:
             raise InputError(
                 f"Another run changed {self.folder.parent} during this one, which saved nothing. Run it again."
@@ -107,9 +101,9 @@ class Record:
             is_unused = path not in folders and path.parent in folders and path.parent not in leaves
             if is_unused and _is_settled(path.parts[0], manifest):
                 storage.remove(self._files / name)
-        for name in storage.names(self._manifests):
-            if _is_settled(name, manifest) and name != f"{manifest.version:08}.json":
-                storage.remove(self._manifests / name)
+        for name in storage.names(self._manifests.folder):
+            if _is_settled(name, manifest) and name != self._manifests.path(manifest.version).name:
+                storage.remove(self._manifests.folder / name)
 
 
 def _is_settled(name: str, manifest: Manifest) -> bool:

@@ -7,8 +7,9 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from mcn_lib.review.overruling import Overruler
-from mcn_lib.scoring.schemas import STORED_POSTS, WORDS
+from mcn_lib.normalizer.schemas import WORDS
+from mcn_lib.scoring.overruling import Overruler
+from mcn_lib.scoring.schemas import STORED_POSTS
 
 _CHANGED = ("abstentions", "mentions", "unreviewed")
 

@@ -2,40 +2,16 @@
 
 import pyarrow as pa
 
+from mcn_lib.normalizer.schemas import KEY, MENTION, READING, WORDS
 from mcn_lib.posts.schema import SCHEMA as INPUT
 from mcn_lib.scoring.manifest import Counts
 
 TABLES = ("mentions", "posts", "rejected", "runs")
 
-KEY = ("site", "post_id")
-WORDS = ("title", "text")
 LABELS = ("forum", "thread_id", "url", "drug", "condition", "date", "edited")
 POST = (*KEY, *WORDS, *LABELS, "author")
 
 _TIME = pa.timestamp("us", "UTC")
-CANDIDATE = pa.struct({"concept_id": pa.string(), "name": pa.string(), "score": pa.float64()})
-MENTION = pa.struct(
-    {
-        "field": pa.string(),
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "text": pa.string(),
-        "concept_id": pa.string(),
-        "name": pa.string(),
-        "score": pa.float64(),
-        "candidates": pa.list_(CANDIDATE),
-        "negated": pa.bool_(),
-        "hypothetical": pa.bool_(),
-        "experiencer": pa.string(),
-        "cue": pa.string(),
-        "model_id": pa.string(),
-        "reviewed": pa.bool_(),
-    }
-)
-READING = pa.schema(
-    {"english": pa.bool_(), "abstentions": pa.list_(pa.string()), "mentions": pa.list_(MENTION)}
-)
-
 MENTIONS = pa.schema([*map(INPUT.field, KEY), *MENTION])
 POSTS = pa.schema([*map(INPUT.field, POST), READING.field("english"), READING.field("abstentions")])
 REJECTED = pa.schema(

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from mcn_lib.linking.settings import NormalizerSettings
+from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.settings import Settings
 
 
@@ -37,3 +39,9 @@ class ScoringSettings(Settings):
     @classmethod
     def _in_utc(cls, moment: datetime | None) -> datetime | None:
         return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+class ScoringConfig(Settings):
+    scoring: ScoringSettings
+    posts: PostsSettings
+    normalizer: NormalizerSettings

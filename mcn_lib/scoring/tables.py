@@ -8,10 +8,11 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.files import storage
+from mcn_lib.normalizer.schemas import KEY
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.manifest import Files, Manifest
-from mcn_lib.scoring.schemas import KEY, MENTIONS, POSTS, REJECTED, RUNS, STORED_POSTS
+from mcn_lib.scoring.schemas import MENTIONS, POSTS, REJECTED, RUNS, STORED_POSTS
 
 # Inside the table's folder, so that removing the table removes it.
 _STATE_FILE = "_published.json"

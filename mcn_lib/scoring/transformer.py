@@ -20,11 +20,12 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 from upath import UPath
 
-from mcn_lib import storage
-from mcn_lib.normalizer.manifest import MANIFEST_FILE, read_manifest
-from mcn_lib.normalizer.normalizer import Normalizer
-from mcn_lib.scoring.mentions import ModelAddress, mention_rows
-from mcn_lib.scoring.schemas import READING
+from mcn_lib.files import storage
+from mcn_lib.files.versions import MANIFEST_FILE
+from mcn_lib.normalizer.frames import ModelAddress, mention_rows
+from mcn_lib.normalizer.loaded import LoadedModel
+from mcn_lib.normalizer.manifest import read_manifest
+from mcn_lib.normalizer.schemas import READING
 
 
 class NormalizerTransformer(
@@ -57,7 +58,7 @@ class NormalizerTransformer(
         return self._set(outputCol=value)
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        model = ModelAddress.of(Normalizer.load(self.getModel()))
+        model = ModelAddress.of(LoadedModel(storage.locate(self.getModel())))
 
         # A function of one column, since Arrow cannot carry the vectors that other stages add.
         def annotate(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:

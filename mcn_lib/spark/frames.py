@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 
 _TASKS_PER_CORE = 4
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from mcn_lib.config import Config
 from mcn_lib.errors import InputError, require
+from mcn_lib.spark.settings import SparkSettings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -51,17 +51,6 @@ _UNUSED_JARS = (
 )
 
 
-def needed_jars(config: Config, command: str) -> list[Jar]:
-    jars = []
-    if config.chunker.method == "spark-nlp" and command in ("demo", "run", "mine"):
-        jars.append(SPARK_NLP)
-    if config.targets.needs_graph and command in ("demo", "run", "targets"):
-        jars.append(GRAPHFRAMES)
-    if config.scoring.format == "delta" and command in ("demo", "score", "compact"):
-        jars.append(DELTA)
-    return jars
-
-
 def is_local(master: str | None) -> bool:
     return (master or "").partition("[")[0] == "local"
 
@@ -76,8 +65,7 @@ def keep_to_loopback(master: str | None) -> None:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
 
 
-def spark_conf(config: Config, jars: list[Jar]) -> dict[str, str]:
-    settings = config.spark
+def spark_conf(settings: SparkSettings, jars: list[Jar]) -> dict[str, str]:
     conf = {
         "spark.driver.memory": settings.driver_memory,
         # Its bar redraws a line, which garbles a log file. Stages log their own progress.
@@ -97,18 +85,18 @@ def spark_conf(config: Config, jars: list[Jar]) -> dict[str, str]:
 
 
 @contextmanager
-def command_session(config: Config, command: str) -> Iterator["SparkSession"]:
+def own_session(settings: SparkSettings, jars: list[Jar], command: str) -> Iterator["SparkSession"]:
     sql = require("pyspark.sql", f"mcn {command}")
     if active := sql.SparkSession.getActiveSession():
         yield active  # a Databricks task's own session, which is not ours to stop
         return
-    if {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & os.environ.keys() or "spark.remote" in config.spark.conf:
+    if {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & os.environ.keys() or "spark.remote" in settings.conf:
         # spark-submit or a Spark Connect server has started the JVM, and chosen its master, memory and jars.
-        conf = config.spark.conf
+        conf = settings.conf
     else:
         check_java()
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        conf = {"spark.master": "local[*]"} | spark_conf(config, needed_jars(config, command))
+        conf = {"spark.master": "local[*]"} | spark_conf(settings, jars)
         keep_to_loopback(conf["spark.master"])
     try:
         spark = sql.SparkSession.builder.appName(f"mcn {command}").config(map=conf).getOrCreate()

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from mcn_lib.encoders.settings import WordVectorSettings
 from mcn_lib.settings import Settings
 
 TEXT_METHODS = ("avgemb", "bert", "elmo", "use")
@@ -74,3 +75,12 @@ class PretrainedSettings(Settings):
     """For `targets.method=elmo`: the folder of `google/elmo/3` from TensorFlow Hub, unpacked."""
     use: str | None = None
     """For `targets.method=use` and `pairs.encoder=use`: the same of `google/universal-sentence-encoder/4`."""
+
+
+class TargetsConfig(Settings):
+    """The sections that embedding the targets reads."""
+
+    seed: int
+    targets: TargetSettings
+    pretrained: PretrainedSettings
+    word_vectors: WordVectorSettings

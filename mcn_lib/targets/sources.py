@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from mcn_lib import storage
-from mcn_lib.config import Config
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.encoders.settings import EncoderSettings
 from mcn_lib.encoders.text_encoder import TextEncoder
@@ -17,8 +15,10 @@ from mcn_lib.encoders.tf_hub import HubEncoder
 from mcn_lib.encoders.vector_files import read_vectors
 from mcn_lib.encoders.word_vectors import WordVectors, read_word_vectors, train_word_vectors
 from mcn_lib.errors import InputError
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.targets.joined import join_with_graph
+from mcn_lib.targets.settings import TargetsConfig
 from mcn_lib.targets.text import embed_concepts, named_only
 from mcn_lib.terminology import Concept, Terminology
 from mcn_lib.text.tokens import phrase_key
@@ -43,7 +43,7 @@ def source_of(
     workspace: Workspace,
     terminology: Terminology,
     encoder: SentenceEncoder,
-    config: Config,
+    config: TargetsConfig,
 ) -> Source:
     concepts, method = terminology.concepts, config.targets.method
     if config.targets.needs_graph:
@@ -62,7 +62,7 @@ def source_of(
 
 
 def _graph(
-    spark: "SparkSession", terminology: Terminology, encoder: SentenceEncoder, config: Config
+    spark: "SparkSession", terminology: Terminology, encoder: SentenceEncoder, config: TargetsConfig
 ) -> Source:
     from mcn_lib.targets.graph import embed_graph, walks_of
     from mcn_lib.targets.walks import concept_graph
@@ -89,7 +89,7 @@ def _bert(name: str) -> SentenceEncoder:
         raise InputError(str(error).replace("encoder.name", "pretrained.bert")) from error
 
 
-def _averaged(workspace: Workspace, concepts: Sequence[Concept], config: Config) -> Source:
+def _averaged(workspace: Workspace, concepts: Sequence[Concept], config: TargetsConfig) -> Source:
     origin, load = _word_vectors(workspace, concepts, config)
 
     def embed() -> np.ndarray:
@@ -99,7 +99,7 @@ def _averaged(workspace: Workspace, concepts: Sequence[Concept], config: Config)
 
 
 def _word_vectors(
-    workspace: Workspace, concepts: Sequence[Concept], config: Config
+    workspace: Workspace, concepts: Sequence[Concept], config: TargetsConfig
 ) -> tuple[object, Callable[[], WordVectors]]:
     """Where they come from, and what loads them."""
     settings = config.word_vectors

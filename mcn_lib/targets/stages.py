@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 from upath import UPath
 
-from mcn_lib import storage
-from mcn_lib.config import Config
 from mcn_lib.encoders.sentence import SentenceEncoder
-from mcn_lib.stages import Counts, Stage, Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Counts, Stage, Workspace
+from mcn_lib.targets.settings import TargetsConfig
 from mcn_lib.targets.sources import source_of
 from mcn_lib.targets.text import projected
 from mcn_lib.terminology import Concept, Terminology
@@ -26,7 +26,7 @@ def embed_targets(
     workspace: Workspace,
     terminology: Terminology,
     encoder: SentenceEncoder,
-    config: Config,
+    config: TargetsConfig,
 ) -> Stage:
     source = source_of(spark, workspace, terminology, encoder, config)
 

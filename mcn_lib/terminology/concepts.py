@@ -12,8 +12,8 @@ from operator import attrgetter
 import pyarrow as pa
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.collector import collector_paused
+from mcn_lib.files import storage
 from mcn_lib.terminology.cells import cells
 from mcn_lib.terminology.hierarchy import reachable
 from mcn_lib.terminology.notes import Note

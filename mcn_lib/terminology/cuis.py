@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from mcn_lib.errors import InputError
-from mcn_lib.storage import Location, locate
+from mcn_lib.files.storage import Location, locate
 from mcn_lib.terminology.concepts import Terminology
 from mcn_lib.terminology.delimited import among, rows, scan
 from mcn_lib.terminology.notes import listing

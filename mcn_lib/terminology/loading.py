@@ -8,7 +8,7 @@ from upath import UPath
 
 from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
-from mcn_lib.storage import Location, locate
+from mcn_lib.files.storage import Location, locate
 from mcn_lib.terminology import rf2
 from mcn_lib.terminology.checks import checked
 from mcn_lib.terminology.concepts import Terminology

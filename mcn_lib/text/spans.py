@@ -5,8 +5,10 @@ phrases, and also the verb and adjective phrases in which patients put symptoms.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from mcn_lib.text.tokens import Token, tokenize
@@ -94,3 +96,7 @@ def word_class(word: str) -> str:
     if word == "ill":  # without its apostrophe, "I'll" is a symptom
         return "W"
     return _CLASS_OF.get(word.replace("'", ""), "W")
+
+
+def span_of(tokens: Sequence[Token], start: int, end: int) -> Span:
+    return Span(*(bisect_left(tokens, offset, key=attrgetter("start")) for offset in (start, end)))

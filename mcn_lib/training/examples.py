@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.encoders.sentence import SentenceEncoder
+from mcn_lib.files import storage
 from mcn_lib.terminology import Concept
 from mcn_lib.text.rewording import rewordings, statement_of
 from mcn_lib.text.tokens import word_set

@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.encoders.network import Network
 from mcn_lib.encoders.sentence import weights_digest
+from mcn_lib.files import storage
 from mcn_lib.training.groups import Group
-from mcn_lib.training.network import Network
 from mcn_lib.training.readers import read_shard
 from mcn_lib.training.settings import TrainingSettings
 from mcn_lib.training.shards import Batch, shard_path

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.parquet as pq
 from upath import UPath
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.training.shards import Batch
 
 

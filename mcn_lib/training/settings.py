@@ -1,9 +1,11 @@
-"""The `training` section of the config."""
+"""The `training` section of the config, and the sections that fitting a model reads."""
 
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from mcn_lib.linking.settings import NormalizerSettings
+from mcn_lib.mining.settings import LinkerSettings
 from mcn_lib.settings import Settings
 
 Source = Literal["synonyms", "pairs", "both"]
@@ -68,3 +70,9 @@ class TrainingSettings(Settings):
         if "pairs" in self.stages and not self.use_posts:
             raise ValueError("a stage of pairs needs use_posts")
         return self
+
+
+class FittingConfig(Settings):
+    seed: int
+    normalizer: NormalizerSettings
+    linker: LinkerSettings

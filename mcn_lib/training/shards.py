@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.encoders.sentence import SentenceEncoder
+from mcn_lib.files import storage
 from mcn_lib.training.settings import TrainingSettings
 
 SCHEMA = pa.schema({"token_ids": pa.list_(pa.int32()), "target_row": pa.int32()})

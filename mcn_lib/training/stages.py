@@ -11,18 +11,17 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from upath import UPath
 
-from mcn_lib import storage
-from mcn_lib.config import Config
+from mcn_lib.encoders.network import Network
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
-from mcn_lib.stages import Counts, Stage, Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Counts, Stage, Workspace
 from mcn_lib.targets.stages import in_space_of, read_targets, write_targets
 from mcn_lib.targets.text import embed_concepts
 from mcn_lib.terminology import Concept, Terminology
-from mcn_lib.training.background import background_findings, background_ontology, with_neighbours
+from mcn_lib.terminology.background import background_findings, background_ontology, with_neighbours
 from mcn_lib.training.examples import Contexts, draw_examples, read_contexts, synonym_examples
 from mcn_lib.training.launchers import launch
 from mcn_lib.training.loop import CHECKPOINT_FILE, NETWORK_FOLDER, Job
-from mcn_lib.training.network import Network
 from mcn_lib.training.settings import TrainingSettings
 from mcn_lib.training.shards import Example, step_count, write_shards
 from mcn_lib.training.space import TargetSpace
@@ -45,22 +44,23 @@ class Training:
     spark: "SparkSession | None"
     workspace: Workspace
     encoder: SentenceEncoder
-    config: Config
+    settings: TrainingSettings
+    seed: int
     contexts: Stage | None = None
     pairs: Stage | None = None
 
     def run(self, terminology: Terminology, targets: Stage) -> Stage:
-        start = self.learn_background() if self.config.training.background_steps else None
+        start = self.learn_background() if self.settings.background_steps else None
         shards = self.prepare_shards(terminology, targets, start)
-        return self._fit("training/fit", self.job(shards, targets.folder, self.config.training), shards)
+        return self._fit("training/fit", self.job(shards, targets.folder, self.settings), shards)
 
     def learn_background(self) -> Stage:
         """Nothing here depends on the terminology, so a run with another one reuses it."""
         changes = {"loss": "contrastive", "center_targets": False}
-        settings = self.config.training.model_copy(
-            update=changes | {"learning_rate": self.config.training.background_learning_rate}
+        settings = self.settings.model_copy(
+            update=changes | {"learning_rate": self.settings.background_learning_rate}
         )
-        steps, seed = settings.background_steps, self.config.seed
+        steps, seed = settings.background_steps, self.seed
 
         def compute(folder: UPath) -> Counts:
             taught = self._background_concepts()
@@ -78,7 +78,7 @@ class Training:
         return self._fit("training/background/fit", self.job(shards, shards.folder, settings), shards)
 
     def prepare_shards(self, terminology: Terminology, targets: Stage, start: Stage | None) -> Stage:
-        settings, seed = self.config.training, self.config.seed
+        settings, seed = self.settings, self.seed
 
         def compute(folder: UPath) -> Counts:
             synonyms, pairs = synonym_examples(terminology.concepts), self._pairs(terminology)
@@ -111,7 +111,7 @@ class Training:
 
     def job(self, shards: Stage, targets: UPath, settings: TrainingSettings) -> Job:
         steps = [count for name, count in shards.counts.items() if name.startswith("steps_")]
-        return Job(shards.folder, targets, shards.folder.parent / "fit", steps, settings, self.config.seed)
+        return Job(shards.folder, targets, shards.folder.parent / "fit", steps, settings, self.seed)
 
     def _fit(self, name: str, job: Job, shards: Stage) -> Stage:
         def compute(folder: UPath) -> Counts:
@@ -130,22 +130,22 @@ class Training:
         return self.workspace.run(name, inputs, compute, resumable=True)
 
     def _sources(self) -> list[object]:
-        return [self.contexts and self.contexts.fingerprint, self.encoder.fingerprint(), self.config.seed]
+        return [self.contexts and self.contexts.fingerprint, self.encoder.fingerprint(), self.seed]
 
     def _background_concepts(self) -> list[Concept]:
         """Those that posts name most come first, and then those with the most ways to be put."""
         rows = storage.read_table(self.contexts.folder).to_pylist() if self.contexts else []
         posts = {row["words"]: row["posts"] for row in rows if row["side"] == "concept"}
         ranked = sorted(background_findings(), key=lambda c: (-posts.get(c.concept_id, 0), -len(c.terms)))
-        return ranked[: self.config.training.background_steps * _BACKGROUND_CONCEPTS_PER_STEP or len(posts)]
+        return ranked[: self.settings.background_steps * _BACKGROUND_CONCEPTS_PER_STEP or len(posts)]
 
     def _contexts(self, concepts: Sequence[Concept]) -> Contexts:
-        if not (self.contexts and concepts and self.config.training.context_share):
+        if not (self.contexts and concepts and self.settings.context_share):
             return Contexts()
-        return read_contexts(self.contexts.folder, concepts, self.encoder, self.config.seed)
+        return read_contexts(self.contexts.folder, concepts, self.encoder, self.seed)
 
     def _pairs(self, terminology: Terminology) -> list[Example]:
-        if not self.pairs or set(self.config.training.stages) == {"synonyms"}:
+        if not self.pairs or set(self.settings.stages) == {"synonyms"}:
             return []
         rows = {concept.concept_id: row for row, concept in enumerate(terminology.concepts)}
         table = storage.read_table(self.pairs.folder, ["phrase", "concept_id"])

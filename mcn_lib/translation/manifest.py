@@ -5,9 +5,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
-from mcn_lib.normalizer.manifest import MANIFEST_FILE, TerminologyNote, read_fields
+from mcn_lib.files import storage
+from mcn_lib.files.versions import MANIFEST_FILE
+from mcn_lib.normalizer.manifest import TerminologyNote, read_fields
 
 FORMAT_VERSION = 1
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from mcn_lib.normalizer.results import Candidate
+from mcn_lib.linking.ranker import Candidate
 from mcn_lib.terminology import Concept
 from mcn_lib.translation.sentences import Words, words_of
 from mcn_lib.translation.settings import RankerName

@@ -4,6 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from mcn_lib.encoders.settings import WordVectorSettings
+from mcn_lib.linking.settings import LabelSettings, NormalizerSettings
+from mcn_lib.mining.settings import MiningSettings
+from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.settings import Settings
 
 RankerName = Literal["vSim", "bestMT", "top5MT", "top5MTr", "bestMT+vSim", "top5MT+vSim", "top5MTr+vSim"]
@@ -62,3 +66,18 @@ class TranslationSettings(Settings):
         if self.file and "vectors" not in self.model_fields_set:
             raise ValueError("translation.file is read only with translation.vectors=file")
         return self
+
+
+class TranslatorConfig(Settings):
+    """The sections that a translator stores."""
+
+    seed: int
+    translation: TranslationSettings
+    normalizer: NormalizerSettings
+
+
+class TranslationTrainingConfig(TranslatorConfig):
+    labels: LabelSettings
+    posts: PostsSettings
+    mining: MiningSettings
+    word_vectors: WordVectorSettings

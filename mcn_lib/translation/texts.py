@@ -8,9 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from mcn_lib import storage
-from mcn_lib.config import Config
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.posts.pieces import Piece, read_piece
 from mcn_lib.posts.planning import files_of_posts
 from mcn_lib.posts.schema import Post
@@ -18,6 +17,7 @@ from mcn_lib.terminology import Concept
 from mcn_lib.text.quotes import without_quotes
 from mcn_lib.text.tokens import opens_with, words
 from mcn_lib.translation.sentences import Words
+from mcn_lib.translation.settings import TranslationTrainingConfig
 
 
 class Texts(NamedTuple):
@@ -26,7 +26,7 @@ class Texts(NamedTuple):
     vocabulary: list[str]
 
 
-def lay_texts(posts: storage.Location, config: Config) -> Texts:
+def lay_texts(posts: storage.Location, config: TranslationTrainingConfig) -> Texts:
     """A seeded sample, with only the words that enough distinct posts hold."""
     files = files_of_posts(posts, config.posts, warn=True)
     rows = (post for file in files for post in read_piece(Piece(file), config.posts) if not post.rejected)
@@ -38,7 +38,7 @@ def lay_texts(posts: storage.Location, config: Config) -> Texts:
     return _with_common_words(texts, config.mining.min_phrase_posts, config, "The posts")
 
 
-def formal_texts(concepts: Iterable[Concept], config: Config) -> Texts:
+def formal_texts(concepts: Iterable[Concept], config: TranslationTrainingConfig) -> Texts:
     texts = (" ".join([*concept.terms, concept.definition or ""]) for concept in concepts)
     return _with_common_words(texts, 1, config, "The terms and definitions")
 
@@ -49,7 +49,9 @@ def _latest_text(versions: list[Post]) -> str:
     return text if opens_with(text, title) else f"{title}\n{text}"
 
 
-def _with_common_words(texts: Iterable[str], fewest: int, config: Config, what: str) -> Texts:
+def _with_common_words(
+    texts: Iterable[str], fewest: int, config: TranslationTrainingConfig, what: str
+) -> Texts:
     distinct = dict.fromkeys(tuple(map(sys.intern, words(text))) for text in texts)
     holding = Counter(word for text in distinct for word in dict.fromkeys(text))
     common = {

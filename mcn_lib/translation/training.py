@@ -2,23 +2,27 @@
 
 from upath import UPath
 
-from mcn_lib import storage
-from mcn_lib.config import Config
 from mcn_lib.errors import InputError
-from mcn_lib.evaluation.folds import Example
-from mcn_lib.normalizer.folder import check_writable
-from mcn_lib.normalizer.labels import read_labels
-from mcn_lib.progress import watch
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
+from mcn_lib.linking.examples import Example
+from mcn_lib.linking.labels import read_labels
+from mcn_lib.normalizer.manifest import check_writable
+from mcn_lib.spark.progress import watch
 from mcn_lib.terminology import Terminology
 from mcn_lib.translation.folder import write_translator
+from mcn_lib.translation.settings import TranslationTrainingConfig
 from mcn_lib.translation.texts import formal_texts, lay_texts
 from mcn_lib.translation.translator import Translator
 from mcn_lib.translation.vectors import Vectors, load_vectors, train_vectors
 
 
 def make_translator(
-    terminology: Terminology, out: UPath, mined: str | None, posts: str | None, config: Config
+    terminology: Terminology,
+    out: UPath,
+    mined: str | None,
+    posts: str | None,
+    config: TranslationTrainingConfig,
 ) -> Translator:
     """`mined` is the output folder of `mcn mine`, and `posts` are for training word vectors."""
     check_writable(out)
@@ -34,7 +38,9 @@ def make_translator(
     return translator
 
 
-def _vectors(terminology: Terminology, posts: str | None, config: Config) -> Vectors | None:
+def _vectors(
+    terminology: Terminology, posts: str | None, config: TranslationTrainingConfig
+) -> Vectors | None:
     settings = config.translation
     reads_posts = settings.vectors in ("cbow", "glove") and settings.text == "posts"
     if reads_posts and posts is None:

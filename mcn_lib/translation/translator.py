@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from mcn_lib.config import Config
 from mcn_lib.errors import InputError
-from mcn_lib.evaluation.folds import Example
-from mcn_lib.normalizer.results import Candidate
+from mcn_lib.linking.examples import Example
+from mcn_lib.linking.ranker import Candidate
 from mcn_lib.terminology import Terminology
 from mcn_lib.translation.alignment import align
 from mcn_lib.translation.decoder import Decoder
@@ -15,6 +14,7 @@ from mcn_lib.translation.language_model import LanguageModel, count_ngrams
 from mcn_lib.translation.phrase_table import Entry, phrase_table
 from mcn_lib.translation.ranking import TRANSLATIONS, Names
 from mcn_lib.translation.sentences import Words, words_of
+from mcn_lib.translation.settings import TranslatorConfig
 from mcn_lib.translation.vectors import Vectors
 
 # Unless told otherwise, it abstains only where the phrase has nothing in common with any name.
@@ -28,11 +28,15 @@ class Translator:
     language_model: LanguageModel
     vectors: Vectors | None
     """None for one-hot vectors."""
-    config: Config
+    config: TranslatorConfig
 
     @classmethod
     def train(
-        cls, terminology: Terminology, examples: Iterable[Example], vectors: Vectors | None, config: Config
+        cls,
+        terminology: Terminology,
+        examples: Iterable[Example],
+        vectors: Vectors | None,
+        config: TranslatorConfig,
     ) -> "Translator":
         """Each phrase translates to its concept's name. The language model also reads every other name."""
         settings = config.translation

@@ -10,9 +10,9 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.encoders.vector_files import read_vectors
 from mcn_lib.encoders.word2vec import fit_word2vec
+from mcn_lib.files import storage
 from mcn_lib.translation.glove import cooccurrences, fit_glove
 from mcn_lib.translation.sentences import Words
 from mcn_lib.translation.settings import TranslationSettings

@@ -6,11 +6,11 @@ import pytest
 import torch
 import transformers
 
+from mcn_lib.encoders.network import Network
+from mcn_lib.encoders.phrase_encoder import Hardware, PhraseEncoder, _in_torch
 from mcn_lib.encoders.quantized import QuantizedNetwork
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.encoders.settings import EncoderSettings
-from mcn_lib.normalizer.encoding import Hardware, PhraseEncoder, _in_torch
-from mcn_lib.training.network import Network
 
 WORDS = ["sore", "my", "left", "knee", "keeps", "aching", "cant", "sleep", "tinnitus", "[SEP]", "🤢", "very"]
 PHRASES = [" ".join(random.Random(n).choices(WORDS, k=n % 9 + 1)) for n in range(80)] + ["pain " * 100]

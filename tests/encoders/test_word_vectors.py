@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
 from mcn_lib.encoders.settings import WordVectorSettings
 from mcn_lib.encoders.word_vectors import read_word_vectors, train_word_vectors
+from mcn_lib.files import storage
 
 
 @pytest.mark.parametrize("name", ["vectors.txt", "vectors.bin", "vectors.bin.gz"])

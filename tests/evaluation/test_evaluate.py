@@ -5,7 +5,7 @@ import pytest
 from mcn_lib import InputError
 from mcn_lib.config import load_config
 from mcn_lib.evaluation.evaluate import current, evaluate
-from mcn_lib.evaluation.folds import Example
+from mcn_lib.linking.examples import Example
 from mcn_lib.terminology import Concept, Terminology
 from mcn_lib.terminology.concepts import Retired
 

@@ -2,7 +2,8 @@ import openpyxl
 import pytest
 
 from mcn_lib.errors import InputError
-from mcn_lib.evaluation.folds import Example, read_folds
+from mcn_lib.evaluation.folds import read_folds
+from mcn_lib.linking.examples import Example
 
 EXAMPLES = [Example('felt "flat"', "1"), Example("NA", "2")]
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from mcn_lib.errors import InputError
 from mcn_lib.files import lines, read_lines, unpacking
 from mcn_lib.files.source import Source
+from mcn_lib.files.storage import locate
 from mcn_lib.files.unpacking import zstd
-from mcn_lib.storage import locate
 
 
 def zipped(data, names=("words.txt",)):

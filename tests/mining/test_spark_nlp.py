@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
+from mcn_lib.files import storage
 from mcn_lib.mining.settings import ChunkerSettings
 from mcn_lib.mining.spark_nlp import chunk_by_spark_nlp, load_tagger, read_tagged_sentences
 

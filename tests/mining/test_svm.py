@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
 from mcn_lib.encoders.word_vectors import WordVectors
+from mcn_lib.files import storage
 from mcn_lib.mining.settings import FilterSettings
 from mcn_lib.mining.svm import PhraseFilter, fit_svc
 

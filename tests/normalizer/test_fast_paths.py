@@ -7,9 +7,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from mcn_lib import InputError, Normalizer, storage
-from mcn_lib.normalizer import options
-from mcn_lib.normalizer.encoding import PhraseEncoder
+from mcn_lib import InputError, Normalizer
+from mcn_lib.encoders.phrase_encoder import PhraseEncoder
+from mcn_lib.files import storage
+from mcn_lib.tagging import options
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def test_what_was_read_before_changes_no_mention(screened, posts):
 
 def test_a_full_memory_keeps_what_was_encoded(screened, posts, encoded, monkeypatch):
     normalizer = screened()
-    first, finder = normalizer.annotate(posts), normalizer._finder._options
+    first, finder = normalizer.annotate(posts), normalizer.finder._options
     for remembered, encodes_again in ((2 * len(finder._past_screen), False), (0, True)):
         assert len(finder._lay) > remembered
         monkeypatch.setattr(options, "_REMEMBERED_PHRASES", remembered)

@@ -5,9 +5,10 @@ import shutil
 import openpyxl
 import pytest
 
-from mcn_lib import InputError, Normalizer, storage
+from mcn_lib import InputError, Normalizer
 from mcn_lib.config import load_config
-from mcn_lib.normalizer.labels import read_labels
+from mcn_lib.files import storage
+from mcn_lib.linking.labels import read_labels
 from mcn_lib.pipeline import Pipeline
 from mcn_lib.terminology import Concept, Terminology
 from mcn_lib.terminology.concepts import Retired

@@ -8,7 +8,7 @@ import pytest
 
 import mcn_lib
 from mcn_lib import Normalizer
-from mcn_lib.training.background import background_ontology
+from mcn_lib.terminology.background import background_ontology
 
 with (Path(__file__).parent.parent / "data/cases.tsv").open(encoding="utf-8") as file:
     CASES = list(csv.DictReader(file, delimiter="\t"))

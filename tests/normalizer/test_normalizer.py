@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 
-from mcn_lib import Candidate, InputError, Normalizer, storage
+from mcn_lib import Candidate, InputError, Normalizer
 from mcn_lib.config import load_config
-from mcn_lib.pipeline import index
+from mcn_lib.files import storage
+from mcn_lib.models import index
 from mcn_lib.terminology import Concept, Terminology
 
 LAY = ["cant sleep 2nite", "my head hurts", "feeling nauseous"]

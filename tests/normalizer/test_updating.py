@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from mcn_lib import Normalizer, storage
+from mcn_lib import Normalizer
+from mcn_lib.files import storage
 
 # Myalgia joins Pain, Drowsiness is split, Vertigo is withdrawn, and Constipation is new.
 STANZAS = {

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
-from mcn_lib import Results, storage
+from mcn_lib import Results
+from mcn_lib.files import storage
 from mcn_lib.scoring.manifest import Counts, Manifest, Part, Run
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import REJECTED, STORED_POSTS

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
 import mcn_lib
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
 from mcn_lib.cli import main
+from mcn_lib.files import storage
 from mcn_lib.reporting import exports
 from mcn_lib.reporting.spreadsheets import write_rows
 

@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 import mcn_lib
-from mcn_lib import InputError, Results, storage
+from mcn_lib import InputError, Results
 from mcn_lib.cli import main
-from mcn_lib.normalizer.labels import read_labels
-from mcn_lib.normalizer.settings import LabelSettings
-from mcn_lib.review.decisions import Meaning, read_decisions
-from mcn_lib.review.overruling import Overruler
+from mcn_lib.files import storage
+from mcn_lib.linking.labels import read_labels
+from mcn_lib.linking.settings import LabelSettings
+from mcn_lib.scoring.decisions import Meaning, read_decisions
+from mcn_lib.scoring.overruling import Overruler
 from mcn_lib.terminology import Retired
 
 POSTS = [

@@ -1,6 +1,7 @@
 import pytest
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
+from mcn_lib.files import storage
 from mcn_lib.scoring.checks import check_compactable, check_scorable
 from mcn_lib.scoring.settings import ScoringSettings
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from mcn_lib.config import load_config
-from mcn_lib.spark.session import needed_jars, spark_conf
+from mcn_lib.preflight import needed_jars
+from mcn_lib.spark.session import spark_conf
 
 CONNECT = "org.apache.spark:spark-connect_2.12:3.5.7"
 SERVER = ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
@@ -23,7 +24,7 @@ def test_scoring_runs_on_spark_connect_and_into_delta_with_no_network(
         )
     config = config | {"scoring": config["scoring"] | {"format": "delta"}, "spark": {"packages": [CONNECT]}}
     with_delta = load_config(config)
-    conf = spark_conf(with_delta, needed_jars(with_delta, "score")) | {
+    conf = spark_conf(with_delta.spark, needed_jars(with_delta, "score")) | {
         "spark.master": "local[1]",
         "spark.ui.enabled": "false",
         "spark.local.dir": str(tmp_path / "spark"),

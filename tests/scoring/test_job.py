@@ -141,7 +141,7 @@ def test_annotate_transform_and_score_agree_whatever_the_partitioning(
         rows = [{**m, "site": None, "reviewed": False, "candidates": list(m["candidates"])} for m in mentions]
         return sorted(rows, key=lambda m: (m["post_id"], m["field"], m["start"], m["end"], m["concept_id"]))
 
-    readings = {post_id: normalizer._read_posts([(title, text)])[0] for post_id, title, text in posts}
+    readings = {post_id: normalizer.read_posts([(title, text)])[0] for post_id, title, text in posts}
     expected = comparable(
         {"post_id": post_id, **dataclasses.asdict(mention)}
         for post_id, reading in readings.items()

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
+from mcn_lib.files import storage
 from mcn_lib.scoring.lock import Lock
 
 

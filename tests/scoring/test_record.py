@@ -2,7 +2,8 @@ import uuid
 
 import pytest
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
+from mcn_lib.files import storage
 from mcn_lib.scoring.manifest import Manifest
 from mcn_lib.scoring.record import Record
 

@@ -9,7 +9,8 @@ import sys
 import pandas as pd
 import pytest
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
+from mcn_lib.files import storage
 from mcn_lib.scoring.manifest import Manifest
 from mcn_lib.scoring.output import open_output
 from mcn_lib.scoring.record import Record

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import normalize
 
-from mcn_lib import storage
 from mcn_lib.config import load_config
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.targets.joined import join_with_graph
 from mcn_lib.targets.settings import TargetSettings
 from mcn_lib.targets.stages import embed_targets, in_space_of, read_targets

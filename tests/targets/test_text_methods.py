@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
 from mcn_lib.config import load_config
 from mcn_lib.encoders.vector_files import read_vectors
 from mcn_lib.encoders.word_vectors import WordVectors
-from mcn_lib.preflight import check_config
-from mcn_lib.spark.session import needed_jars
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
+from mcn_lib.preflight import check_config, needed_jars
 from mcn_lib.targets.settings import TargetSettings
 from mcn_lib.targets.stages import embed_targets, read_targets
 from mcn_lib.terminology import Concept, Terminology

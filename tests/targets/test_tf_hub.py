@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import normalize
 
-from mcn_lib import InputError, storage
+from mcn_lib import InputError
 from mcn_lib.config import load_config
 from mcn_lib.encoders.tf_hub import HubEncoder, import_tensorflow
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.mining.stages import Mining
-from mcn_lib.stages import Workspace
 from mcn_lib.targets.stages import embed_targets, read_targets
 
 if not find_spec("tensorflow"):

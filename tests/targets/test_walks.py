@@ -4,9 +4,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from mcn_lib import storage
 from mcn_lib.config import load_config
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.targets.stages import embed_targets, read_targets
 from mcn_lib.targets.walks import concept_graph, random_walks
 from mcn_lib.terminology import Concept, Terminology

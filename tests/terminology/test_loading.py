@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from upath import UPath
 
-from mcn_lib import storage
 from mcn_lib.errors import InputError
-from mcn_lib.files import unpacking
+from mcn_lib.files import storage, unpacking
 from mcn_lib.terminology import TerminologySettings, delimited, describe
 
 

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from mcn_lib.errors import InputError
-from mcn_lib.storage import locate
+from mcn_lib.files.storage import locate
 from mcn_lib.terminology.concepts import Concept
 from mcn_lib.terminology.table import read_table
 

@@ -1,8 +1,8 @@
 import pytest
 
-from mcn_lib import storage
 from mcn_lib.config import load_config
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.targets.stages import embed_targets
 from mcn_lib.training.stages import Training
 
@@ -15,6 +15,6 @@ def job(small_terminology, encoder, tmp_path_factory):
     config = load_config({"training": settings | {"dropout": True}})
     workspace = Workspace(storage.locate(tmp_path_factory.mktemp("job")), "any")
     targets = embed_targets(None, workspace, small_terminology, encoder, config)
-    training = Training(None, workspace, encoder, config)
+    training = Training(None, workspace, encoder, config.training, config.seed)
     shards = training.prepare_shards(small_terminology, targets, start=None)
     return training.job(shards, targets.folder, config.training)

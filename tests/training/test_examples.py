@@ -4,9 +4,9 @@ from collections import Counter
 import pyarrow as pa
 import pytest
 
-from mcn_lib import storage
+from mcn_lib.files import storage
+from mcn_lib.terminology.background import background_ontology, with_neighbours
 from mcn_lib.text.rewording import rewordings
-from mcn_lib.training.background import background_ontology, with_neighbours
 from mcn_lib.training.examples import Contexts, draw_examples, read_contexts
 from mcn_lib.training.settings import TrainingSettings
 from mcn_lib.training.shards import Example, step_count

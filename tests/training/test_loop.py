@@ -9,12 +9,12 @@ import pytest
 import torch
 from sklearn.preprocessing import normalize
 
-from mcn_lib import storage
+from mcn_lib.encoders.network import Network
+from mcn_lib.files import storage
 from mcn_lib.training import launchers, loop
 from mcn_lib.training.examples import synonym_examples
 from mcn_lib.training.groups import Group
 from mcn_lib.training.launchers import launch
-from mcn_lib.training.network import Network
 from mcn_lib.training.space import TargetSpace
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mcn_lib import storage
+from mcn_lib.files import storage
 from mcn_lib.training.readers import read_shard
 from mcn_lib.training.settings import TrainingSettings
 from mcn_lib.training.shards import Example, shard_path, write_shards

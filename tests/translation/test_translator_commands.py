@@ -5,10 +5,11 @@ import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 
-from mcn_lib import InputError, Normalizer, storage
+from mcn_lib import InputError, Normalizer
 from mcn_lib.cli import mcn
 from mcn_lib.config import load_config
-from mcn_lib.stages import Workspace
+from mcn_lib.files import storage
+from mcn_lib.files.stages import Workspace
 from mcn_lib.terminology import load_terminology
 from mcn_lib.translation.folder import load_translator
 from mcn_lib.translation.texts import lay_texts

@@ -11,14 +11,15 @@ from typing import Any
 
 from upath import UPath
 
-from mcn_lib import __version__, storage
-from mcn_lib.progress import watch
+from mcn_lib.files import storage
 from mcn_lib.reporting.page.budget import Cell, as_json, clipped, fitted
 from mcn_lib.reporting.page.cells import read_cells
 from mcn_lib.reporting.page.health import read_health
 from mcn_lib.reporting.page.scopes import read_scopes
 from mcn_lib.reporting.spreadsheets import PAGES, check_file
 from mcn_lib.reporting.study import Study
+from mcn_lib.spark.progress import watch
+from mcn_lib.version import __version__
 
 log = logging.getLogger("mcn")
 

@@ -1,0 +1,1 @@
+"""The review sheet: writing it, and taking it back."""

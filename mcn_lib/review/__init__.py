@@ -1,1 +1,0 @@
-"""People's decisions on phrases, which outrank the model's."""

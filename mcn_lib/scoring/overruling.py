@@ -1,0 +1,69 @@
+"""A model's reading of a post, as the decisions change it. Nothing is encoded."""
+
+from operator import itemgetter
+from typing import Any
+
+from mcn_lib.scoring.decisions import Meaning, Verdicts
+from mcn_lib.tagging.assertion import judge
+from mcn_lib.text.matching import PhraseFinder
+from mcn_lib.text.quotes import without_quotes
+from mcn_lib.text.spans import span_of
+from mcn_lib.text.tokens import opens_with, phrase_key, tokenize
+
+MentionRow = dict[str, Any]
+"""The fields of the mentions table, as Arrow takes them."""
+
+
+class Overruler:
+    def __init__(self, verdicts: Verdicts, model_id: str) -> None:
+        self._verdicts, self._model_id = verdicts, model_id
+        self._finder = PhraseFinder(phrase for phrase, meaning in verdicts.items() if meaning)
+
+    def abstentions(self, phrases: list[str]) -> list[str]:
+        return [phrase for phrase in phrases if phrase_key(phrase) not in self._verdicts]
+
+    def mentions(self, title: str, text: str, found: list[MentionRow]) -> list[MentionRow]:
+        kept = []
+        for mention in found:
+            phrase = phrase_key(mention["text"])
+            if phrase not in self._verdicts:
+                kept.append(mention)
+            elif meaning := self._verdicts[phrase]:
+                kept.append(mention | _decided(meaning, mention["candidates"]))
+        fields = {"title": "" if opens_with(text, title) else title, "text": text}
+        return [
+            mention
+            for field, words in fields.items()
+            for mention in self._with_missed(field, words, [m for m in kept if m["field"] == field])
+        ]
+
+    def _with_missed(self, field: str, text: str, mentions: list[MentionRow]) -> list[MentionRow]:
+        """An accepted phrase is a mention wherever it stands, unless a mention there reaches beyond it."""
+        tokens = tokenize(without_quotes(text))
+        added = []
+        for span, phrase in self._finder.find(tokens):
+            start, end = tokens[span.first].start, tokens[span.last - 1].end
+            under = [m for m in mentions if m["start"] < end and start < m["end"]]
+            if all(
+                start <= m["start"] and m["end"] <= end and m["end"] - m["start"] < end - start for m in under
+            ):
+                meaning = self._verdicts[phrase]
+                assert meaning is not None
+                new = {"field": field, "start": start, "end": end, "text": text[start:end]}
+                new |= {"model_id": self._model_id, **_decided(meaning, [])}
+                mentions = [*(m for m in mentions if m not in under), new]
+                added.append(new)
+        if not added:
+            return mentions
+        mentions.sort(key=itemgetter("start", "end"))
+        spans = [span_of(tokens, mention["start"], mention["end"]) for mention in mentions]
+        for mention, assertion in zip(mentions, judge(text, tokens, spans), strict=True):
+            if mention in added:
+                mention.update(assertion._asdict())
+        return mentions
+
+
+def _decided(meaning: Meaning, candidates: list[dict[str, Any]]) -> MentionRow:
+    best = {**meaning._asdict(), "score": 1.0}
+    others = [candidate for candidate in candidates if candidate["concept_id"] != meaning.concept_id]
+    return {**best, "candidates": [best, *others][: max(len(candidates), 1)], "reviewed": True}

@@ -1,0 +1,1 @@
+"""From a post to its mentions, with their assertions and roles."""

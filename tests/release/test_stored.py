@@ -1,0 +1,91 @@
+"""What each release stored opens whole. The archives come from freeze.py, and never change."""
+
+import json
+import tarfile
+from dataclasses import asdict
+from pathlib import Path
+from types import SimpleNamespace
+
+import pyarrow.parquet as pq
+import pytest
+
+import mcn_lib
+from mcn_lib import Normalizer, Results
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+# The 8-bit encoder's last digits depend on the processor.
+SCORES_WITHIN = 0.02
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
+def release(request, tmp_path, monkeypatch):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path / "stores", filter="data")
+    answers = json.loads((tmp_path / "stores/answers.json").read_text())
+    monkeypatch.setenv("MCN_AUTHOR_SECRET", answers["secret"])
+    monkeypatch.chdir(tmp_path / "stores")
+    return SimpleNamespace(**answers)
+
+
+def table(name):
+    return json.loads(json.dumps(pq.read_table(f"scores/{name}").to_pylist(), default=str))
+
+
+def missing(rows, from_rows):
+    """The released rows that are gone or changed. A later release may add columns."""
+    return [row for row in rows if not any(row.items() <= other.items() for other in from_rows)]
+
+
+@pytest.mark.parametrize("model", ["trained", "indexed", "translator"])
+def test_a_model_gives_the_concepts_that_it_gave(release, cli, model):
+    given = release.normalize[model]
+    Path("phrases.txt").write_text("\n".join(row["phrase"] for row in given))
+    now = list(map(json.loads, cli("normalize", "--model", model, "phrases.txt").stdout.splitlines()))
+    assert [row["concept_id"] for row in now] == [row["concept_id"] for row in given]
+    assert [row["score"] for row in now] == pytest.approx([row["score"] for row in given], abs=SCORES_WITHIN)
+
+
+@pytest.mark.parametrize("model", ["trained", "indexed"])
+def test_a_model_finds_the_mentions_that_it_found(release, model):
+    found = Normalizer.load(model).annotate(release.texts)
+    for given, mentions in zip(release.annotate[model], found, strict=True):
+        unscored = [{k: v for k, v in m.items() if k not in ("score", "candidates")} for m in given]
+        assert missing(unscored, list(map(asdict, mentions))) == []
+
+
+def test_an_update_keeps_a_models_labels_and_what_its_posts_taught(release, cli):
+    assert "36 labels kept, 0 dropped" in cli("update", "--model", "trained", "--out", "new").stdout
+    old, new = (Normalizer.load(name).model.linker for name in ("trained", "new"))
+    assert new.evidence.phrases == old.evidence.phrases != []
+    assert new.evidence.word_posts == old.evidence.word_posts != {}
+    assert (new.terms.targets == old.terms.targets).all()
+    assert Normalizer.load("new").normalize(["threw up"])[0][0].name == "Vomiting"
+
+
+def test_decisions_are_read(release, cli):
+    cli("export", "labels", "--scores", "scores", "--out", "labels.csv")
+    assert Path("labels.csv").read_text("utf-8-sig").splitlines() == [
+        "phrase,concept_id",
+        "feeling wobbly,11",
+    ]
+
+
+def test_a_scores_folder_takes_another_night_and_gives_a_report(release, spark):
+    first_night = Path("night1.jsonl").read_text().splitlines()
+    new = {"id": "new", "author": "ann", "drug": "Zoloft", "text": "Feeling wobbly, a rash, and insomnia."}
+    Path("night3.jsonl").write_text("\n".join([first_night[0], first_night[3], json.dumps(new)]))
+    counts = mcn_lib.score(spark, "indexed", "night3.jsonl", "scores")
+
+    for name, rows in release.tables.items():
+        assert missing(rows, table(name)) == [], name
+    posts = {post["post_id"]: post for post in table("posts")}
+    assert posts.keys() - {post["post_id"] for post in release.tables["posts"]} == {"new"}
+    assert "4" not in posts, "a replayed dump must not bring back the deleted post"
+    assert posts["new"]["author"] == posts["1"]["author"] not in (None, "ann")
+    added = [(m["name"], m["reviewed"]) for m in table("mentions") if m["post_id"] == "new"]
+    assert added == [("Vertigo", True), ("Insomnia", False)], "both decisions still apply"
+    assert (counts["scored"], counts["posts_in_table"]) == (1, 12)
+
+    results = Results.load(spark, "scores")
+    assert "Day 6: a " in Path(results.write_report("report.html")).read_text()
+    results.close()
