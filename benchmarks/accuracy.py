@@ -19,7 +19,7 @@ from statistics import fmean
 import click
 from tabulate import tabulate
 
-from mcn_lib import Normalizer, logs
+from mcn_lib import Normalizer, logs, models
 from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
 from mcn_lib.evaluation import evaluate, metrics
@@ -40,17 +40,17 @@ BENCHMARKS = ("psytar_47", "psytar_167", "psytar_hpo", "twadr_l")
 READ_DIFFERENTLY = {
     "no prior": ["normalizer.prior_weight=0"],
     "no spelling": ["normalizer.spelling=false"],
-    "no narrowing": ["normalizer.narrowing=false"],
     "no near synonyms": ["normalizer.near_synonyms=false"],
     "no centers": ["normalizer.center_weight=0"],
 }
 TRAINED_AGAIN = {
-    "no posts": ["training.use_posts=false"],
+    "no vocabulary": ["lay_vocabulary=false"],
     "no pairs": ["training.stages=[synonyms]", "normalizer.lay_wording=false"],
     "no background": ["training.background_steps=0"],
     "no rewording": ["training.reworded_share=0"],
     "no contexts": ["training.context_share=0"],
 }
+_MINED_AGAIN = ("default", "no vocabulary")
 _OF_ANY_TERMINOLOGY = ("posts", "phrases", "word_vectors", "words", "contexts")
 _HELD_OUT_SYNONYMS = 1500
 
@@ -82,6 +82,11 @@ class Benchmark:
             return evaluate.answer(
                 evaluate.untrained_ranker(self.terminology, load_config().encoder), self.folds
             )
+        if system == "no posts":
+            models.index(
+                self.terminology, out := storage.locate(self.work / self.folder.name / system), load_config()
+            )
+            return evaluate.answer(Normalizer.load(out).ranker, self.folds)
         if system in TRAINED_AGAIN:
             return evaluate.answer(Normalizer.load(self._trained(system)).ranker, self.folds)
         model, config = self.normalizer.model.linker, load_config(None, READ_DIFFERENTLY.get(system, ()))
@@ -96,7 +101,7 @@ class Benchmark:
         if (out / "model/manifest.json").exists():
             return out / "model"
         _link(self.work.glob(f"*/{system}/training/background"), out / "training/background")
-        if system == "default":
+        if system in _MINED_AGAIN:
             for stage in _OF_ANY_TERMINOLOGY:
                 _link(self.work.glob(f"*/default/mining/{stage}"), out / "mining" / stage)
             with command_session(config, "run") as spark:
@@ -144,6 +149,7 @@ def _column(benchmark: Benchmark, ablations: Iterable[str]) -> dict[str, str]:
     column = {
         "untrained": _top1(untrained),
         "default": _top1(default),
+        "mcn index": _top1(benchmark.answers("no posts")),
         "with training folds": _top1(labelled),
         "... on phrases absent from them": _top1(
             {n: [labelled[n][row] for row in unseen[n]] for n in unseen}
@@ -220,7 +226,7 @@ def _rare_concepts(hpo: Benchmark, new: Path | None, system: str) -> Answers:
 def main(posts: str, folder: Path, work: Path, new_concepts: Path | None, skip: tuple[str, ...]) -> None:
     logs.show_progress()
     benchmarks = {name: Benchmark(folder / name, posts, work) for name in BENCHMARKS}
-    ablations = [name for name in (*READ_DIFFERENTLY, *TRAINED_AGAIN) if name not in skip]
+    ablations = [name for name in ("no posts", *READ_DIFFERENTLY, *TRAINED_AGAIN) if name not in skip]
     for system in ("default", "untrained", "with labels", *ablations):
         for name, benchmark in benchmarks.items():
             click.echo(f"{name}, {system}: {_top1(benchmark.answers(system))}", err=True)

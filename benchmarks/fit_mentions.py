@@ -37,7 +37,7 @@ def _shorter_list(normalizer: Normalizer, posts: list[Labelled]) -> Model:
     kept = {*shuffler.sample(labelled, int(_SHARE_OF_LABELLED_KEPT * len(labelled)))}
     kept.update(shuffler.sample(sorted(linker.terminology.by_id), _OTHERS_KEPT))
     concepts = tuple(concept for concept in linker.terminology.concepts if concept.concept_id in kept)
-    config = load_config(None, defaults=normalizer.manifest.settings).part(FittingConfig)
+    config = load_config(None, defaults=normalizer.manifest.current_settings).part(FittingConfig)
     return fit_model(*moved_to(linker, replace(linker.terminology, concepts=concepts), config), config)
 
 

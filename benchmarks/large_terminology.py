@@ -51,7 +51,7 @@ def generated(linker: PhraseLinker, vectors: dict[str, np.ndarray], wanted: int)
 @click.option("--terms", "wanted", default=1_000_000, show_default=True, help="With HPO's own.")
 def main(folder: str, out: str, wanted: int) -> None:
     normalizer = Normalizer.load(folder)
-    old, config = normalizer.model.linker, load_config(None, defaults=normalizer.manifest.settings)
+    old, config = normalizer.model.linker, load_config(None, defaults=normalizer.manifest.current_settings)
     terms = (term for concept in old.terminology.concepts for term in concept.terms)
     vectors = dict(zip(terms, old.terms.vectors.vectors, strict=True))
     additions = list(generated(old, vectors, wanted))

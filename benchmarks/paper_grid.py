@@ -100,9 +100,9 @@ class Grid:
         def compute(folder: UPath) -> Counts:
             scratch = Workspace(folder / "scratch", self.candidates.fingerprint)
             mined = scratch.run("pairs", inputs, write_pairs)
-            fit = Training(None, scratch, self._encoder, config.training, config.seed, pairs=mined).run(
-                self.candidates, targets
-            )
+            fit = Training(
+                None, scratch, self._encoder, config.training, config.seed, config.lay_vocabulary, pairs=mined
+            ).run(self.candidates, targets)
             space = TargetSpace.read(targets.folder, config.training)
             np.savez(folder.path + "/outputs.npz", load_network(fit).encode(self.phrases), space.targets)
             # A grid's networks would fill tens of gigabytes.

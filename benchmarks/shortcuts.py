@@ -32,7 +32,7 @@ _NO_SHORTCUTS = {"normalizer": {"quantize": False, "screen": 0, "exact_search_te
 def without_shortcuts(fast: Normalizer, work: Path) -> Normalizer:
     out, old = storage.locate(work / f"exact-{fast.model_id}"), fast.model.linker
     if not out.exists():
-        config = load_config(_NO_SHORTCUTS, defaults=fast.manifest.settings)
+        config = load_config(_NO_SHORTCUTS, defaults=fast.manifest.current_settings)
         network = Network.load(Path(fast.folder.path, fast.manifest.files))
         encoder = PhraseEncoder.of(network, quantize=False)
         phrases, words = map(encoder.encode, (old.evidence.phrases, old.evidence.words))

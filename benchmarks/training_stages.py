@@ -16,7 +16,7 @@ from tabulate import tabulate
 
 from mcn_lib.cli.options import terminology_option
 from mcn_lib.config import load_config
-from mcn_lib.encoders.sentence import SentenceEncoder
+from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.evaluation.evaluate import current
 from mcn_lib.evaluation.folds import TUNING_FOLDS, read_folds
 from mcn_lib.files import storage
@@ -43,7 +43,13 @@ def main(run: Path, terminology: str, benchmark: str) -> None:
         for stages in SCHEDULES:
             config = load_config({"training": {"stages": stages}})
             training = Training(
-                None, workspace, SentenceEncoder(config.encoder), config.training, config.seed, *mined
+                None,
+                workspace,
+                starting_encoder(config.encoder, lay_vocabulary=config.lay_vocabulary),
+                config.training,
+                config.seed,
+                config.lay_vocabulary,
+                *mined,
             )
             network = load_network(training.run(concepts, targets))
             space, top1 = TargetSpace.read(targets.folder, config.training), {}

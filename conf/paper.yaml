@@ -4,6 +4,9 @@
 #
 # The files named here are yours to supply, and docs/papers.md says how to do without them.
 
+# The paper has no list of lay wordings.
+lay_vocabulary: false
+
 chunker:
   # Noun phrases. The authors found them with CoreNLP.
   method: spark-nlp

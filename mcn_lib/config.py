@@ -38,6 +38,8 @@ _NULLS = ("", "~", "null")
 class Config(Settings):
     seed: int = Field(0, ge=0, lt=2**31)
     """Decides every sample, walk and shuffle."""
+    lay_vocabulary: bool = True
+    """Use the [model-written lay wordings](vocabulary.md) in the index and in training. Fixed when built or updated."""
     terminology: TerminologySettings = TerminologySettings()
     posts: PostsSettings = PostsSettings()
     encoder: EncoderSettings = EncoderSettings()

@@ -6,9 +6,9 @@ from typing import Any
 from upath import UPath
 
 from mcn_lib.config import Config, load_config
+from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.encoders.network import Network
 from mcn_lib.encoders.phrase_encoder import PhraseEncoder, building_hardware
-from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.errors import InputError
 from mcn_lib.linking.evidence import Evidence
 from mcn_lib.linking.examples import Example
@@ -18,25 +18,27 @@ from mcn_lib.normalizer.folder import read_model, write_model
 from mcn_lib.normalizer.manifest import check_writable, read_manifest
 from mcn_lib.spark.progress import watch
 from mcn_lib.terminology import Concept, Terminology, load_terminology
+from mcn_lib.terminology.events import with_patient_events
 from mcn_lib.training.building import fit_model, index_terms
 from mcn_lib.training.labelling import with_labels
 from mcn_lib.training.settings import FittingConfig
 from mcn_lib.training.updating import Update, updated
 
 _CHANGEABLE: Any = {
-    **dict.fromkeys(("terminology", "labels", "normalizer", "seed"), True),
+    **dict.fromkeys(("terminology", "labels", "normalizer", "seed", "lay_vocabulary"), True),
     "linker": {"semantic_types", "stop_terms"},
 }
 
 
 def index(terminology: Terminology, out: UPath, config: Config) -> None:
-    """The encoder as it is, over the terminology's names and synonyms."""
+    """The starting encoder, over the terminology's terms and lay wordings."""
     if config.normalizer.search == "targets":
         raise InputError("normalizer.search: a model that is not trained has no targets.")
     check_writable(out)
     labels = read_labels(config.labels, terminology)
     config = self_contained(config)
-    encoder = PhraseEncoder.of(Network(SentenceEncoder(config.encoder)), quantize=config.normalizer.quantize)
+    network = Network(starting_encoder(config.encoder, lay_vocabulary=config.lay_vocabulary))
+    encoder = PhraseEncoder.of(network, quantize=config.normalizer.quantize)
     with watch(None, "index"):
         write_new_model(
             out, index_terms(encoder, terminology, config.part(FittingConfig)), Evidence(), labels, config
@@ -50,14 +52,16 @@ def update(folder: UPath, out: UPath, release: str | None, added: str | None, ch
     manifest = read_manifest(folder)
     check_writable(out)
     config = load_config(
-        changed.model_dump(include=_CHANGEABLE, exclude_unset=True), defaults=manifest.settings
+        changed.model_dump(include=_CHANGEABLE, exclude_unset=True), defaults=manifest.current_settings
     )
     if config.normalizer.quantize != manifest.settings["normalizer"]["quantize"]:
         raise InputError(
             "normalizer.quantize: an update keeps the encoder. Run `mcn train` or `mcn index` again."
         )
     old = read_model(folder, manifest, building_hardware()).linker
-    terminology = load_terminology(release, config.terminology) if release else old.terminology
+    terminology = (
+        load_terminology(release, config.terminology) if release else with_patient_events(old.terminology)
+    )
     if not any(terminology.current(concept.concept_id) for concept in old.terminology.concepts) and (
         old.evidence.label_ids and not changed.labels.file
     ):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from upath import UPath
 
 from mcn_lib.config import Config, load_config
+from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.encoders.phrase_encoder import PhraseEncoder
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.errors import InputError
@@ -60,7 +61,8 @@ class Pipeline:
 
     @cached_property
     def _encoder(self) -> SentenceEncoder:
-        return SentenceEncoder(self._config.encoder).to(best_device())
+        config = self._config
+        return starting_encoder(config.encoder, lay_vocabulary=config.lay_vocabulary).to(best_device())
 
     def run(self, posts: "storage.Location | DataFrame") -> None:
         assert self._spark is not None
@@ -95,9 +97,7 @@ class Pipeline:
         workspace, config = self._workspace, self._config
         targets = workspace.finished("targets", "mcn targets")
         names = (
-            ("contexts", "pairs", "medical_phrases", "words", "scores", "links", "posts")
-            if config.training.use_posts
-            else ()
+            ("contexts", "pairs", "medical_phrases", "words", "scores") if config.training.use_posts else ()
         )
         mined = {name: workspace.finished(f"mining/{name}", "mcn mine") for name in names}
         training = Training(
@@ -106,6 +106,7 @@ class Pipeline:
             self._encoder,
             config.training,
             config.seed,
+            config.lay_vocabulary,
             mined.get("contexts"),
             mined.get("pairs"),
         )
@@ -121,7 +122,9 @@ class Pipeline:
         """An ordinary stage empties its folder first, but the earlier model must stay until the new one is whole."""
         sources = [stage.fingerprint for stage in (fit, *mined.values())]
         built_from = storage.digest(
-            sources, config.model_dump(include={"normalizer", "linker", "mining"}), self._labels
+            sources,
+            config.model_dump(include={"normalizer", "linker", "mining", "lay_vocabulary"}),
+            self._labels,
         )
         started, reused = time.monotonic(), False
         with suppress(InputError):

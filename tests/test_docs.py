@@ -18,7 +18,9 @@ EXAMPLES = {
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
     if (blocks := re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
 }
-TONIGHT = [{"drug": "Abilify", "date": "2024-05-01", "text": "It gave me nausea."}]
+TONIGHT = [
+    {"drug": "Abilify", "date": f"2024-05-0{n}", "text": f"Day {n}. It gave me nausea."} for n in (1, 2, 3)
+]
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,6 @@ def test_the_examples_run_and_write_what_they_say(ran):
     folder, pages = ran
     assert pages.keys() >= {"usage.md", "report.md", "notebooks.md"}
     assert pages["usage.md"]["model"] == str(folder / "out/model")
-    assert list(pd.read_parquet(folder / "scores/mentions").name) == ["Nausea"]
+    assert list(pd.read_parquet(folder / "scores/mentions").name) == ["Nausea"] * 3
     assert "It gave me " in (folder / "report.html").read_text()
     assert (folder / "pipeline/metadata").exists()

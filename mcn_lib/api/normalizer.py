@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from upath import UPath
 
 from mcn_lib.config import ConfigSource, load_config
+from mcn_lib.default_model import default_model
 from mcn_lib.files import storage
 from mcn_lib.normalizer.loaded import LoadedModel
 
@@ -20,9 +21,13 @@ class Normalizer(LoadedModel):
         super().__init__(folder, self._config.normalizer)
 
     @classmethod
-    def load(cls, model: storage.Location, config: ConfigSource = None) -> "Normalizer":
-        """Open a model folder, with no network. `normalizer` keys in the config override the stored ones."""
-        return cls(storage.locate(model), config)
+    def load(cls, model: storage.Location | None = None, config: ConfigSource = None) -> "Normalizer":
+        """Open a model folder, with no network. `normalizer` keys in the config override the stored ones.
+
+        With no folder, it is the default model, which the first call builds.
+        """
+        settings = load_config(config)
+        return cls(default_model() if model is None else storage.locate(model), settings)
 
     def __reduce__(self) -> tuple[type["Normalizer"], tuple[UPath, ConfigSource]]:
         """In a closure or a broadcast, only its address travels."""

@@ -16,9 +16,9 @@ out_option = click.option("--out", required=True, metavar="DIR", help="The folde
 encoding_option = click.option("--encoding", metavar="NAME", help="Of the input, if it is not UTF-8.")
 terminology_option = click.option(
     "--terminology",
-    default="hpo",
+    default="hpo-plus",
     metavar="T",
-    help="A terminology's file or folder, or `hpo` (the default).",
+    help="A terminology's file or folder, `hpo`, or `hpo-plus` (the default).",
 )
 
 

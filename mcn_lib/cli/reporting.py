@@ -209,7 +209,7 @@ def _export(
 @contextmanager
 def _results(command: str, scores: str, config: Config) -> Iterator["Results"]:
     """A wrong folder or watch list is reported before Spark starts."""
-    watch_list(read_output(storage.locate(scores))[1], config.report)
+    watch_list(*read_output(storage.locate(scores)), config.report)
     with command_session(config, command) as spark:
         from mcn_lib import Results
 

@@ -148,7 +148,10 @@ def describe_terminology(terminology: str, config_file: str | None, overrides: O
     """Print what is read from a terminology, and what is left out."""
     from mcn_lib.terminology.summary import describe
 
-    click.echo(describe(load_terminology(terminology, load_config(config_file, overrides).terminology)))
+    config = load_config(config_file, overrides)
+    click.echo(
+        describe(load_terminology(terminology, config.terminology), lay_vocabulary=config.lay_vocabulary)
+    )
 
 
 @contextmanager

@@ -58,14 +58,16 @@ def evaluate(
             linker, settings, current(training, terminology), folds, config.seed
         )
         unseen = unseen_rows(training, folds)
-    if linker.terms.targets is None:
-        untrained = Ranker(linker.terms.catalog, linker.terms.encoder, ConceptIndex(linker.terms.vectors))
-    else:
+    if linker.terms.targets is not None:
         answers["nearest target"] = answer(
             linker.ranker(settings.model_copy(update={"search": "targets"})), folds
         )
+    stored = normalizer.manifest.settings
+    if linker.terms.targets is None and not stored.get("lay_vocabulary"):
+        untrained = Ranker(linker.terms.catalog, linker.terms.encoder, ConceptIndex(linker.terms.vectors))
+    else:
         # The folder names the encoder that it started from. Where that has moved, the config can say where to.
-        start = normalizer.manifest.settings["encoder"] | config.encoder.model_dump(exclude_unset=True)
+        start = stored["encoder"] | config.encoder.model_dump(exclude_unset=True)
         untrained = untrained_ranker(terminology, EncoderSettings.model_validate(start))
     answers["untrained"] = answer(untrained, folds)
     return Evaluation(answers, unknown, normalizer.min_score, unseen)

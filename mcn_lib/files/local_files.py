@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock
@@ -24,11 +25,16 @@ def local_files(files: UPath) -> Path:
     copy = copies / files.name
     with FileLock(copies / "lock"):
         if not copy.exists():
-            for old in copies.glob("files-*"):
-                if time.time() - old.stat().st_mtime > _SECONDS_KEPT_UNUSED:
-                    shutil.rmtree(old)
+            remove_unused(copies.glob("files-*"))
             shutil.rmtree(partial := copies / "partial", ignore_errors=True)
             files.fs.get(files.path, str(partial), recursive=True)
             partial.rename(copy)
         copy.touch()
     return copy
+
+
+def remove_unused(folders: Iterable[Path]) -> None:
+    """Each use of one must touch it."""
+    for folder in folders:
+        if time.time() - folder.stat().st_mtime > _SECONDS_KEPT_UNUSED:
+            shutil.rmtree(folder)

@@ -16,7 +16,7 @@ _VECTORS_FILE = "evidence.safetensors"
 _PHRASES_FILE = "phrases.parquet"
 _LISTS_FILE = "evidence.json"
 _LISTS = (
-    *("everyday_phrases", "abbreviations", "companions", "word_posts", "words"),
+    *("everyday_phrases", "abbreviations", "word_posts", "words"),
     *("label_ids", "former_terms", "additions"),
 )
 _VECTORS = ("phrase_vectors", "word_vectors", "label_vectors")
@@ -35,8 +35,6 @@ class Evidence:
     everyday_phrases: list[str] = field(default_factory=list)
     """The commonest of those that are not medical."""
     abbreviations: dict[str, str] = field(default_factory=dict)
-    companions: dict[str, dict[str, int]] = field(default_factory=dict)
-    """For a phrase, the similar concepts that its posts name far above chance, each with the number of those posts."""
     word_posts: dict[str, int] = field(default_factory=dict)
     words: list[str] = field(default_factory=list)
     """Those of them that may be part of a mention."""
@@ -64,9 +62,9 @@ class Evidence:
 
     @classmethod
     def load(cls, folder: Path) -> "Evidence":
-        evidence = cls(
-            **json.loads((folder / _LISTS_FILE).read_text()) | mapped_arrays(folder / _VECTORS_FILE)
-        )
+        lists = json.loads((folder / _LISTS_FILE).read_text())
+        parts: dict[str, Any] = {name: lists[name] for name in _LISTS}
+        evidence = cls(**parts | mapped_arrays(folder / _VECTORS_FILE))
         if (folder / _PHRASES_FILE).exists():
             phrases, posts = (
                 pq.ParquetFile(folder / _PHRASES_FILE).read(use_threads=False).to_pydict().values()

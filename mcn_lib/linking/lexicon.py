@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +40,11 @@ class Lexicon:
 
     @classmethod
     def of(
-        cls, terminology: Terminology, semantic_types: list[str] | None, stop_terms: Sequence[str]
+        cls,
+        terminology: Terminology,
+        semantic_types: list[str] | None,
+        stop_terms: Sequence[str],
+        lay: Mapping[int, Sequence[str]],
     ) -> "Lexicon":
         concepts, stopped = terminology.concepts, [*default_stop_terms(), *stop_terms]
         ids = {concept.concept_id for concept in linkable_concepts(terminology, semantic_types)}
@@ -48,7 +52,11 @@ class Lexicon:
         return cls(
             Lookup(_unambiguous_terms(concepts)),
             compile_terms(linkable, stopped),
-            Lookup(entry for row, concept in linkable.items() for entry in _wordings(row, concept)),
+            Lookup(
+                entry
+                for row, concept in linkable.items()
+                for entry in _wordings(row, concept, lay.get(row, ()))
+            ),
             sorted(words_of_terms(term for concept in concepts for term in concept.terms)),
             guessed(concepts),
             stopped,
@@ -56,14 +64,17 @@ class Lexicon:
         )
 
     def with_same_words(self, phrase: str) -> set[int]:
-        """The concepts with a term of the phrase's stems, in any order, or that says the same in other grammar."""
+        """The concepts with a term of the phrase's stems, in any order, or that says the same in other grammar.
+
+        Failing those, the concepts with a lay wording of its stems.
+        """
         stems = content_stems(phrase)
         rows = set(self.wordings[_stems_key(stems)]) if stems else set()
         for statement in lay_statements(phrase):
             # "No sweating" denies one finding, and does not report another.
             if not self.wordings[_stems_key(content_stems(statement.subject))]:
                 rows.update(self.wordings[_statement_key(statement)])
-        return rows
+        return rows or set(self.wordings[_lay_key(stems)] if stems else ())
 
     def nearly_named(self, phrase: str) -> list[int]:
         """The concepts with a near synonym of the phrase's stems, unless some concept has a term of them."""
@@ -100,7 +111,8 @@ def _unambiguous_terms(concepts: Sequence[Concept]) -> Iterator[tuple[str, int]]
             yield key, best[0]
 
 
-def _wordings(row: int, concept: Concept) -> Iterator[tuple[str, int]]:
+def _wordings(row: int, concept: Concept, lay: Sequence[str]) -> Iterator[tuple[str, int]]:
+    yield from ((_lay_key(content_stems(wording)), row) for wording in lay)
     yield from ((_near_key(content_stems(wording)), row) for wording in concept.near_synonyms)
     for term in concept.terms:
         yield _stems_key(content_stems(term)), row
@@ -120,6 +132,10 @@ def _statement_key(statement: Statement) -> str:
 
 def _near_key(stems: frozenset[str]) -> str:
     return f"#near {_stems_key(stems)}"
+
+
+def _lay_key(stems: frozenset[str]) -> str:
+    return f"#lay {_stems_key(stems)}"
 
 
 def _topic_key(stems: frozenset[str]) -> str:

@@ -1,6 +1,5 @@
 """All that a model knows of phrases and concepts, and the ranker that it makes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from mcn_lib.errors import InputError
 from mcn_lib.linking.calibration import Calibration
 from mcn_lib.linking.evidence import Evidence
 from mcn_lib.linking.index import ConceptIndex, Lesson
-from mcn_lib.linking.narrowing import Narrowing
 from mcn_lib.linking.neighbours import Vectors
 from mcn_lib.linking.ranker import Ranker
 from mcn_lib.linking.settings import NormalizerSettings
@@ -19,6 +17,11 @@ from mcn_lib.linking.terms import Terms
 from mcn_lib.linking.usage import Usage, priors
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.spelling import Speller
+
+# What a concept loses for being of a type that posts are not searched for, as "Triggered by heat" is.
+_NO_FINDING = 0.1
+# With no posts, having lay wordings is the only sign that patients speak of a concept.
+_POSTS_FOR_WORDINGS = 10
 
 
 class Teaching(NamedTuple):
@@ -35,7 +38,6 @@ class PhraseLinker:
     terms: Terms
     evidence: Evidence
     usage: Usage = field(default_factory=Usage)
-    narrowings: Sequence[Narrowing] = ()
     teaching: Teaching | None = None
 
     @property
@@ -58,16 +60,20 @@ class PhraseLinker:
             return replace(ranker, index=index, overruled=overruled, calibration=calibration)
         return replace(
             ranker,
-            narrowings=self.narrowings if settings.narrowing else (),
             nearly_named=terms.lexicon.nearly_named if settings.near_synonyms else None,
         )
 
     def label_free_index(self, settings: NormalizerSettings) -> ConceptIndex:
-        if self.terms.targets is None and not self.evidence.label_ids:
-            return ConceptIndex(self.terms.vectors)
-        centers, posts = self.usage
+        terms, (centers, posts) = self.terms, self.usage
+        if terms.targets is None and not terms.wordings and not self.evidence.label_ids:
+            return ConceptIndex(terms.vectors)
+        if posts is None and terms.wordings:
+            posts = _POSTS_FOR_WORDINGS * (terms.wordings.places(np.arange(len(terms.catalog))) >= 0)
         weighted = None if posts is None else priors(posts, settings.prior_weight)
-        return ConceptIndex(self.terms.vectors, settings.center_weight, centers, weighted)
+        if terms.wordings and not terms.lexicon.mentionable.all():
+            of_type = np.float32(-_NO_FINDING) * ~terms.lexicon.mentionable
+            weighted = of_type if weighted is None else weighted + of_type
+        return ConceptIndex(terms.vectors, settings.center_weight, centers, weighted, terms.wordings)
 
     @cached_property
     def labels(self) -> Vectors:

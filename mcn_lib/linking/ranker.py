@@ -1,9 +1,7 @@
 """Phrases to ranked concepts."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +9,6 @@ from mcn_lib.encoders.phrase_encoder import Encodes
 from mcn_lib.linking.calibration import Calibration
 from mcn_lib.linking.catalog import Catalog
 from mcn_lib.linking.index import ConceptIndex, Hits
-from mcn_lib.linking.narrowing import Narrowing
 from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.spelling import Speller
 from mcn_lib.text.tokens import phrase_key, plain_text
@@ -38,7 +35,6 @@ class Ranker:
     overruled: frozenset[str] = frozenset()
     speller: Speller | None = None
     calibration: Calibration | None = None
-    narrowings: Sequence[Narrowing] = ()
     nearly_named: Callable[[str], list[int]] | None = None
     """The concepts that have a phrase as a near synonym. One comes first if the scores put it close behind."""
 
@@ -73,17 +69,7 @@ class Ranker:
             for row in rows[:_CLOSE_BEHIND]:
                 if row in named:
                     return row
-        for narrowing in self._narrowings_from.get(rows[0], ()):
-            if f" {narrowing.phrase} " in f" {key} " and narrowing.narrow_row in rows:
-                return narrowing.narrow_row
         return -1
-
-    @cached_property
-    def _narrowings_from(self) -> dict[int, list[Narrowing]]:
-        by_row = defaultdict(list)
-        for narrowing in self.narrowings:
-            by_row[narrowing.broad_row].append(narrowing)
-        return by_row
 
     def candidates(self, hits: Hits, count: int) -> list[list[Candidate]]:
         scores = (

@@ -13,14 +13,12 @@ class NormalizerSettings(Settings):
     """What a phrase is compared with: every name and synonym, or only each concept's target, as in the paper."""
     candidates: PositiveInt = 5
     """How many ranked concepts a result lists."""
-    center_weight: float = Field(0.4, ge=0, le=1)
-    """The part of a trained model's score that comes from a concept's center. The rest is from its nearest term."""
+    center_weight: float = Field(0.45, ge=0, le=1)
+    """The part of a score that comes from a concept's center. The rest is from its nearest term."""
     lay_wording: bool = True
     """Move each center towards the phrases of the posts that closely match it. Fixed when built or updated."""
-    prior_weight: float = Field(0.02, ge=0, le=1)
+    prior_weight: float = Field(0.03, ge=0, le=1)
     """How much a concept loses for being rare in the posts. It never outweighs a name or synonym."""
-    narrowing: bool = True
-    """Let the concepts that a phrase's posts name move it from a broad concept to one of its kinds."""
     near_synonyms: bool = True
     """Use an OBO file's synonyms that are not EXACT, where the encoder agrees with them."""
     spelling: bool = True
@@ -45,7 +43,6 @@ CHANGE_AN_APPRAISAL = (
     "candidates",
     "center_weight",
     "prior_weight",
-    "narrowing",
     "near_synonyms",
     "spelling",
 )

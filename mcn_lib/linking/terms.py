@@ -8,6 +8,7 @@ from mcn_lib.encoders.phrase_encoder import PhraseEncoder
 from mcn_lib.linking.catalog import Catalog
 from mcn_lib.linking.lexicon import Lexicon
 from mcn_lib.linking.neighbours import Vectors
+from mcn_lib.linking.wordings import Wordings
 
 
 @dataclass(frozen=True)
@@ -16,5 +17,6 @@ class Terms:
     catalog: Catalog
     lexicon: Lexicon
     vectors: Vectors
+    wordings: Wordings | None
     targets: np.ndarray | None
     """None unless the network is trained."""

@@ -24,16 +24,16 @@ class Usage(NamedTuple):
     """Summed over the phrases that closely match it. None without posts."""
 
 
-def find_usage(terms: Vectors, evidence: Evidence, *, moves_centers: bool) -> Usage:
+def find_usage(index: ConceptIndex, evidence: Evidence, *, moves_centers: bool) -> Usage:
     """A center moves towards the phrases that match its concept and no other, less so where they are few."""
+    terms = index.terms
     if not evidence.phrases:
         return Usage(centers(terms))
-    index = ConceptIndex(terms)
     hits = index.search(evidence.phrase_vectors)
     rows, best = hits.rows[:, 0], hits.cosines[:, 0]
     close = best >= _CLOSE_MATCH
     posts = np.bincount(rows[close], evidence.phrase_posts[close], index.concepts)
-    paired = close & (best - hits.cosines[:, 1:].max(axis=1, initial=-1) > _CLEAR_LEAD)
+    paired = close & (hits.scores[:, 0] - hits.scores[:, 1:].max(axis=1, initial=-1) > _CLEAR_LEAD)
     sums = np.zeros((index.concepts, terms.vectors.shape[1]), dtype=np.float32)
     np.add.at(sums, rows[paired], evidence.phrase_vectors[paired])
     sums /= np.bincount(rows[paired], minlength=index.concepts)[:, None] + _PAIRS_SMOOTHING

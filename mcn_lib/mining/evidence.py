@@ -1,7 +1,5 @@
 """What a model keeps of mining."""
 
-import math
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,9 +15,6 @@ from mcn_lib.text.spans import word_class
 
 _EVERYDAY_PHRASES = 1000
 _LONGEST_ABBREVIATION = 6
-_SIMILAR = 0.5
-_FEWEST_SHARED_POSTS = 5
-_TIMES_CHANCE = 3
 
 
 def gather_evidence(
@@ -49,24 +44,7 @@ def gather_evidence(
         phrase_vectors=vectors,
         everyday_phrases=phrases.filter(~pc.field("medical"))["phrase"][:_EVERYDAY_PHRASES].to_pylist(),
         abbreviations=attested(shared_posts, phrase_posts),
-        companions=_companions(mined, phrase_posts),
         word_posts=word_posts,
         words=words,
         word_vectors=word_vectors,
     )
-
-
-def _companions(mined: Mapping[str, Stage], phrase_posts: Mapping[str, int]) -> dict[str, dict[str, int]]:
-    likely = (pc.field("score") >= _SIMILAR) & (pc.field("posts") >= _FEWEST_SHARED_POSTS)
-    rows = storage.read_table(mined["scores"].folder, ["phrase", "concept_id", "posts"], likely).to_pylist()
-    concept_posts: Counter[str] = Counter()
-    for file in storage.written_parquet(mined["links"].folder):
-        concept_posts.update(storage.read_table(file, ["concept_id"])["concept_id"].to_pylist())
-    companions: dict[str, dict[str, int]] = {}
-    for phrase, concept_id, posts in sorted(tuple(row.values()) for row in rows):
-        by_chance = (
-            phrase_posts.get(phrase, math.inf) * concept_posts[concept_id] / mined["posts"].counts["posts"]
-        )
-        if posts >= _TIMES_CHANCE * by_chance:
-            companions.setdefault(phrase, {})[concept_id] = posts
-    return companions

@@ -102,6 +102,7 @@ class PairSettings(Settings):
 
 class MiningConfig(Settings):
     seed: int
+    lay_vocabulary: bool
     posts: PostsSettings
     mining: MiningSettings
     chunker: ChunkerSettings

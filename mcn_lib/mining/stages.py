@@ -24,6 +24,8 @@ from mcn_lib.targets.text import named_only
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.background import background_findings, background_ontology
 from mcn_lib.terminology.linkable import linkable_concepts
+from mcn_lib.terminology.wordings import vocabulary_digest
+from mcn_lib.terminology.wordings.attaching import attach
 from mcn_lib.text.dictionary import Dictionary, default_stop_terms, term_spellings
 from mcn_lib.text.tokens import phrase_key, words
 
@@ -214,6 +216,8 @@ class Mining:
         return self.workspace.run("mining/contexts", inputs, compute)
 
     def _scores(self, phrases: Stage, medical: Stage, links: Stage, encoder: TextEncoder) -> Stage:
+        vocabulary = self.config.lay_vocabulary and vocabulary_digest()
+
         def compute(folder: UPath) -> Counts:
             # A term is already a training example, and of its own concept.
             terms = {term for concept in self.terminology.concepts for term in concept.terms}
@@ -226,13 +230,20 @@ class Mining:
             concepts = [self.terminology.by_id[row.concept_id] for row in ids]
             if self.config.pairs.encoder == "use":
                 concepts = named_only(concepts)
+            attachment = attach(self.terminology) if vocabulary else None
             written = write_frame(
-                pairs.score_pairs(candidates, concepts, encoder), folder, pairs.SCORED_SCHEMA
+                pairs.score_pairs(candidates, concepts, encoder, attachment), folder, pairs.SCORED_SCHEMA
             )
             encoded = written.select("phrase").distinct().count()
             return {"phrases_encoded": encoded, "candidate_pairs": written.count()}
 
-        inputs = [phrases.fingerprint, medical.fingerprint, links.fingerprint, encoder.fingerprint()]
+        inputs = [
+            phrases.fingerprint,
+            medical.fingerprint,
+            links.fingerprint,
+            encoder.fingerprint(),
+            vocabulary,
+        ]
         return self.workspace.run("mining/scores", inputs, compute)
 
     def _pairs(self, scores: Stage) -> Stage:

@@ -14,14 +14,15 @@ from mcn_lib.files.local_files import local_files
 from mcn_lib.files.versions import replace_folder
 from mcn_lib.linking.calibration import Calibration
 from mcn_lib.linking.catalog import Catalog
+from mcn_lib.linking.directions import Directions
 from mcn_lib.linking.evidence import Evidence
 from mcn_lib.linking.index import Lesson
 from mcn_lib.linking.lexicon import Lexicon
 from mcn_lib.linking.linker import PhraseLinker, Teaching
-from mcn_lib.linking.narrowing import Narrowing
 from mcn_lib.linking.neighbours import Vectors, load_lists, save_lists
 from mcn_lib.linking.terms import Terms
 from mcn_lib.linking.usage import Usage
+from mcn_lib.linking.wordings import Wordings
 from mcn_lib.normalizer.manifest import FORMAT_VERSION, Manifest, TerminologyNote, check_writable
 from mcn_lib.normalizer.model import Model
 from mcn_lib.tagging.phrase_table import PhraseTable
@@ -34,6 +35,7 @@ _VECTORS_FILE = "vectors.safetensors"
 _SKETCHER_FILE = "sketcher.safetensors"
 _RULES_FILE = "rules.json"
 _LISTS_FILE = "terms.faiss"
+_WORDINGS_FILE, _WORDING_LISTS_FILE = "wordings.safetensors", "wordings.faiss"
 
 
 def write_model(folder: UPath, model: Model, settings: dict[str, Any], built_from: str | None = None) -> None:
@@ -76,7 +78,6 @@ def _save_parts(linker: PhraseLinker, tagger: Tagger, folder: Path) -> None:
             part.save(folder)
     linker.terminology.save(UPath(folder / _TERMINOLOGY_FILE))
     rules = {
-        "narrowings": linker.narrowings,
         "overruled_terms": sorted(teaching.overruled_terms if teaching else ()),
         "screen": tagger.screen_trees,
     }
@@ -95,6 +96,25 @@ def _save_parts(linker: PhraseLinker, tagger: Tagger, folder: Path) -> None:
         save_arrays(tagger.sketcher._asdict(), folder / _SKETCHER_FILE)
     if terms.vectors.lists is not None:
         save_lists(terms.vectors.lists, folder / _LISTS_FILE)
+    if terms.wordings:
+        _save_wordings(terms.wordings, folder)
+
+
+def _save_wordings(wordings: Wordings, folder: Path) -> None:
+    vectors, directions = wordings.vectors, wordings.directions._asdict() if wordings.directions else {}
+    arrays = {"vectors": vectors.vectors, "owners": vectors.owners, "centers": wordings.centers}
+    save_arrays(arrays | directions, folder / _WORDINGS_FILE)
+    if vectors.lists is not None:
+        save_lists(vectors.lists, folder / _WORDING_LISTS_FILE)
+
+
+def _read_wordings(files: Path) -> Wordings | None:
+    if not (files / _WORDINGS_FILE).exists():
+        return None
+    arrays = mapped_arrays(files / _WORDINGS_FILE)
+    lists = load_lists(files / _WORDING_LISTS_FILE) if (files / _WORDING_LISTS_FILE).exists() else None
+    directions = Directions(*(arrays[name] for name in Directions._fields)) if "axes" in arrays else None
+    return Wordings(Vectors(arrays["vectors"], arrays["owners"], lists), arrays["centers"], directions)
 
 
 def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
@@ -105,7 +125,12 @@ def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
     lists = load_lists(files / _LISTS_FILE) if (files / _LISTS_FILE).exists() else None
     vectors = Vectors(arrays["terms"], catalog.term_owners, lists)
     terms = Terms(
-        PhraseEncoder(files, hardware), catalog, Lexicon.load(files), vectors, arrays.get("targets")
+        PhraseEncoder(files, hardware),
+        catalog,
+        Lexicon.load(files),
+        vectors,
+        _read_wordings(files),
+        arrays.get("targets"),
     )
     teaching = None
     if "lesson_rows" in arrays:
@@ -115,12 +140,11 @@ def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
             Calibration(*manifest.calibration) if manifest.calibration else None,
         )
     usage = Usage(arrays.get("centers"), arrays.get("concept_posts"))
-    narrowings = [Narrowing(*row) for row in rules["narrowings"]]
     sketcher = (
         Sketcher(**mapped_arrays(files / _SKETCHER_FILE)) if (files / _SKETCHER_FILE).exists() else None
     )
     return Model(
-        PhraseLinker(terms, Evidence.load(files), usage, narrowings, teaching),
+        PhraseLinker(terms, Evidence.load(files), usage, teaching),
         Tagger(arrays["probe"], manifest.mention_weights, rules["screen"], sketcher, PhraseTable.load(files)),
         manifest.min_score,
     )

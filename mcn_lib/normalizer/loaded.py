@@ -31,7 +31,7 @@ class LoadedModel:
         self, folder: UPath, changes: NormalizerSettings | None = None, hardware: Hardware | None = None
     ) -> None:
         self.folder, self.manifest, changes = folder, read_manifest(folder), changes or NormalizerSettings()
-        stored = NormalizerSettings.model_validate(self.manifest.settings["normalizer"])
+        stored = NormalizerSettings.model_validate(self.manifest.current_settings["normalizer"])
         self.settings = stored.model_copy(update=changes.model_dump(exclude_unset=True))
         self._changed = {key for key, value in self.settings if value != getattr(stored, key)}
         if fixed := sorted(self._changed.intersection(FIXED_WHEN_BUILT)):
@@ -41,7 +41,9 @@ class LoadedModel:
             )
         self.model_id = self.manifest.model_id
         if self._changed - {"gpu"}:
-            self.model_id = storage.digest(self.model_id, self.settings.model_dump(exclude={"gpu"}))
+            # Over the keys that were stored, so that an upgrade leaves the id as it was.
+            written = self.manifest.settings["normalizer"] | self.settings.model_dump()
+            self.model_id = storage.digest(self.model_id, {k: v for k, v in written.items() if k != "gpu"})
         self.model = read_model(folder, self.manifest, hardware or Hardware(gpu=0 if changes.gpu else None))
         self.ranker = self.model.linker.ranker(self.settings)
 

@@ -10,7 +10,7 @@ from mcn_lib.errors import InputError
 from mcn_lib.files.versions import MANIFEST_FILE, holds_only_leftovers
 from mcn_lib.terminology import Terminology
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class TerminologyNote(BaseModel):
@@ -39,6 +39,13 @@ class Manifest(BaseModel):
     built_from: str | None
     terminology: TerminologyNote
     settings: dict[str, Any]
+    """As they were written. `current_settings` are those that this release reads."""
+
+    @property
+    def current_settings(self) -> dict[str, Any]:
+        """Format 1 had `normalizer.narrowing`."""
+        normalizer = {key: value for key, value in self.settings["normalizer"].items() if key != "narrowing"}
+        return self.settings | {"normalizer": normalizer}
 
 
 def read_manifest(folder: UPath) -> Manifest:

@@ -27,7 +27,7 @@ class Study:
     def __init__(self, spark: SparkSession, out: UPath, config: ReportingConfig) -> None:
         self.spark, self.out, self.config, self.settings = spark, out, config, config.report
         self.manifest, self.terminology = read_output(out)
-        self.watch_list = watch_list(self.terminology, self.settings)
+        self.watch_list = watch_list(self.manifest, self.terminology, self.settings)
         self.watched = self.terminology.descendants(self.watch_list)
         self.has_organ_classes = any(concept.primary_soc for concept in self.terminology.concepts)
         # Spark does not fit a cached frame's partitions to its size, and 200 of them slow a small output.

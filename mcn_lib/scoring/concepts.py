@@ -18,6 +18,11 @@ def copy_terminology(model: UPath, record: Record, folder: UPath) -> Files:
     return record.files_in(folder)
 
 
+def searched_types(model: UPath, terminology: Terminology) -> list[str]:
+    chosen = read_manifest(model).settings["linker"]["semantic_types"]
+    return list(terminology.clinical_types) if chosen is None else chosen
+
+
 def stored_terminology(record: Record, files: Files) -> Terminology:
     [path] = record.paths([files])
     return Terminology.load(path)

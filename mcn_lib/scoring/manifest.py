@@ -58,6 +58,8 @@ class Manifest(BaseModel):
     rejected: dict[int, Files] = {}
     """By run."""
     terminology: Files = {}
+    searched_types: list[str] | None = None
+    """The semantic types that the model looks for in posts. Empty is all, and None is unknown."""
     runs: list[Run] = []
 
     @property

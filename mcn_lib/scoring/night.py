@@ -16,7 +16,7 @@ from mcn_lib.posts.snapshot import checked_counts
 from mcn_lib.scoring import ledger, parts, placement, rejections
 from mcn_lib.scoring.authors import AuthorKey
 from mcn_lib.scoring.checks import must_forget_authors, must_rescore
-from mcn_lib.scoring.concepts import copy_terminology, stored_terminology
+from mcn_lib.scoring.concepts import copy_terminology, searched_types, stored_terminology
 from mcn_lib.scoring.decisions import read_decisions
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.ledger import Action
@@ -83,6 +83,9 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
         ledger=ledger.shortened(draft, segments, settings.compact_every),
         rejected=rejections.updated(draft, read.rows, read.rejected, settings.rejected_runs),
         terminology=terminology,
+        searched_types=searched_types(model.folder, stored_terminology(draft.record, terminology))
+        if rescore or before.searched_types is None
+        else before.searched_types,
         runs=[
             *before.runs,
             Run(

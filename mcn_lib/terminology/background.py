@@ -8,7 +8,7 @@ from mcn_lib.terminology.linkable import linkable_concepts
 
 @cache
 def background_ontology() -> Terminology:
-    return load_terminology("hpo")
+    return load_terminology("hpo-plus")
 
 
 def background_findings() -> list[Concept]:

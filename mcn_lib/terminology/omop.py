@@ -17,7 +17,7 @@ from mcn_lib.terminology.vocabularies import Vocabularies
 
 ENGLISH = "4180186"
 # OMOP files many symptoms under the domain Observation, where only their class tells them apart.
-CLINICAL_TYPES = ("Clinical Finding", "Condition", "Disorder")
+CLINICAL_TYPES = ("Clinical Finding", "Condition", "Disorder", "Event")
 
 _LAYOUT = Layout(
     "\t,;",

@@ -24,7 +24,7 @@ IS_A = "116680003"
 INFERRED = "900000000000011006"
 SAME_AS_OR_REPLACED_BY = ("900000000000527005", "900000000000526001")
 POSSIBLY_EQUIVALENT = "900000000000523009"
-CLINICAL_TYPES = ("disorder", "finding")
+CLINICAL_TYPES = ("disorder", "event", "finding")
 
 # Editions put their own name around the view, as in `IPSSnapshot` and `MONOSnapshot`. A leading `x` marks
 # a preview. The underscore after `Relationship` keeps out the stated and concrete-value files.

@@ -3,11 +3,13 @@
 from collections import Counter
 
 from mcn_lib.terminology.concepts import Terminology
+from mcn_lib.terminology.wordings import entries
+from mcn_lib.terminology.wordings.attaching import attach
 
 _HEADINGS = {"left out": "Left out", "changed": "Changed", "problem": "Problems"}
 
 
-def describe(terminology: Terminology) -> str:
+def describe(terminology: Terminology, *, lay_vocabulary: bool = True) -> str:
     """The release, its counts, and what was left out and why."""
     concepts, nodes = terminology.concepts, terminology.nodes.values()
     followed = sum(bool(terminology.current(entry.concept_id)) for entry in terminology.retired)
@@ -33,8 +35,21 @@ def describe(terminology: Terminology) -> str:
     }
     for kind, heading in _HEADINGS.items():
         sections[heading] = [(note.count, str(note)) for note in terminology.notes if note.kind == kind]
+    if lay_vocabulary:
+        sections["Lay vocabulary (model-written)"] = _attached(terminology)
     return "\n\n".join(
         "\n".join([heading, *(f"{count:>12,}  {what}" for count, what in lines)])
         for heading, lines in sections.items()
         if lines
     )
+
+
+def _attached(terminology: Terminology) -> list[tuple[int, str]]:
+    attachment = attach(terminology)
+    used = [entry for own in attachment.entries_of.values() for entry in own]
+    return [
+        (len(attachment.concept_ids), f"of its {len(entries()):,} problems attached to their own concept"),
+        (len(used) - len(attachment.concept_ids), "attached to a broader concept"),
+        (len(attachment.entries_of), "concepts with wordings"),
+        (sum(len(entry.wordings) for entry in used), "wordings"),
+    ]

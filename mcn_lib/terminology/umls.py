@@ -28,6 +28,7 @@ CLINICAL_TYPES = (
     "Disease or Syndrome",
     "Finding",
     "Injury or Poisoning",
+    "Laboratory or Test Result",
     "Mental Process",
     "Mental or Behavioral Dysfunction",
     "Neoplastic Process",

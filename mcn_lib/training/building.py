@@ -7,15 +7,17 @@ import numpy as np
 from mcn_lib.encoders.grid import snapped
 from mcn_lib.encoders.phrase_encoder import Encodes, PhraseEncoder, Recalling
 from mcn_lib.linking.catalog import Catalog
+from mcn_lib.linking.directions import Directions
 from mcn_lib.linking.evidence import Evidence
+from mcn_lib.linking.index import ConceptIndex
 from mcn_lib.linking.lexicon import Lexicon
 from mcn_lib.linking.linker import PhraseLinker
-from mcn_lib.linking.narrowing import find_narrowings
 from mcn_lib.linking.neighbours import Vectors
 from mcn_lib.linking.settings import NormalizerSettings
 from mcn_lib.linking.terms import Terms
 from mcn_lib.linking.threshold import abstention_threshold
-from mcn_lib.linking.usage import find_usage
+from mcn_lib.linking.usage import centers, find_usage
+from mcn_lib.linking.wordings import Wordings
 from mcn_lib.normalizer.model import Model
 from mcn_lib.tagging.appraisal import Appraiser, fitted_weights
 from mcn_lib.tagging.phrase_table import PhraseTable
@@ -24,6 +26,8 @@ from mcn_lib.tagging.sketch import fit_sketcher
 from mcn_lib.tagging.tagger import Tagger
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.linkable import linkable_concepts
+from mcn_lib.terminology.wordings.attaching import Attachment, attach
+from mcn_lib.text.tokens import phrase_key
 from mcn_lib.training.findings import fit_probe
 from mcn_lib.training.labelling import teach
 from mcn_lib.training.settings import FittingConfig
@@ -33,8 +37,7 @@ _AT_ONCE = 10_000
 
 def encode_terms(catalog: Catalog, encoder: Encodes) -> Vectors:
     terms = [term for concept in catalog.terminology.concepts for term in concept.terms]
-    parts = [snapped(encoder.encode(part)).astype(np.float16) for part in _parts(terms)]
-    return Vectors(np.concatenate(parts), catalog.term_owners)
+    return Vectors(_encoded(terms, encoder), catalog.term_owners)
 
 
 def index_terms(
@@ -43,15 +46,51 @@ def index_terms(
     config: FittingConfig,
     targets: np.ndarray | None = None,
     known: dict[str, np.ndarray] | None = None,
+    entries: Sequence[str] | None = None,
 ) -> Terms:
-    """`known` holds the vectors that this encoder has already given."""
-    catalog = Catalog.of(terminology)
-    vectors = encode_terms(catalog, Recalling(encoder, known or {}))
-    if len(vectors.vectors) > config.normalizer.exact_search_terms:
-        vectors = vectors.with_lists()
-    lexicon = Lexicon.of(terminology, config.linker.semantic_types, config.linker.stop_terms)
+    """`known` holds the vectors that this encoder has already given. `entries` narrows the lay vocabulary."""
+    catalog, settings = Catalog.of(terminology), config.normalizer
+    attachment = attach(terminology, entries) if config.lay_vocabulary else Attachment()
+    lay, recalling = _lay_texts(terminology, attachment), Recalling(encoder, known or {})
+    vectors = _searchable(encode_terms(catalog, recalling), settings)
+    wordings = _wordings(terminology, vectors, attachment, lay, recalling, settings) if lay else None
+    lexicon = Lexicon.of(terminology, config.linker.semantic_types, config.linker.stop_terms, lay)
     halves = None if targets is None else snapped(targets).astype(np.float16)
-    return Terms(encoder, catalog, lexicon, vectors, halves)
+    return Terms(encoder, catalog, lexicon, vectors, wordings, halves)
+
+
+def _lay_texts(terminology: Terminology, attachment: Attachment) -> dict[int, list[str]]:
+    """By concept. A wording that is a term of any concept is left out, as the terminology has the last word."""
+    texts = {
+        row: own for row, c in enumerate(terminology.concepts) if (own := attachment.wordings(c.concept_id))
+    }
+    free = {phrase_key(text) for own in texts.values() for text in own}
+    free.difference_update(phrase_key(term) for c in terminology.concepts if free for term in c.terms)
+    return {row: kept for row, own in texts.items() if (kept := [t for t in own if phrase_key(t) in free])}
+
+
+def _wordings(
+    terminology: Terminology,
+    terms: Vectors,
+    attachment: Attachment,
+    lay: dict[int, list[str]],
+    encoder: Encodes,
+    settings: NormalizerSettings,
+) -> Wordings:
+    texts = [text for own in lay.values() for text in own]
+    owners = np.repeat(np.array(list(lay), np.int32), list(map(len, lay.values())))
+    vectors = Vectors(_encoded(texts, encoder), owners)
+    recalling = Recalling(encoder, dict(zip(texts, vectors.vectors, strict=True)))
+    directions = Directions.fit(terminology.concepts, centers(terms), attachment, recalling)
+    return Wordings(_searchable(vectors, settings), centers(vectors), directions)
+
+
+def _encoded(texts: Sequence[str], encoder: Encodes) -> np.ndarray:
+    return np.concatenate([snapped(encoder.encode(part)).astype(np.float16) for part in _parts(texts)])
+
+
+def _searchable(vectors: Vectors, settings: NormalizerSettings) -> Vectors:
+    return vectors.with_lists() if len(vectors.vectors) > settings.exact_search_terms else vectors
 
 
 def fit_model(terms: Terms, evidence: Evidence, config: FittingConfig) -> Model:
@@ -61,11 +100,11 @@ def fit_model(terms: Terms, evidence: Evidence, config: FittingConfig) -> Model:
 
 def fit_linker(terms: Terms, evidence: Evidence, config: FittingConfig) -> PhraseLinker:
     settings = config.normalizer
-    usage = find_usage(terms.vectors, evidence, moves_centers=settings.lay_wording)
+    usage = find_usage(
+        ConceptIndex(terms.vectors, wordings=terms.wordings), evidence, moves_centers=settings.lay_wording
+    )
     untaught = PhraseLinker(terms, evidence, usage)
-    index = untaught.label_free_index(settings)
-    narrowings = list(find_narrowings(untaught.terminology, index, evidence)) if evidence.phrases else []
-    return PhraseLinker(terms, evidence, usage, narrowings, teach(untaught, settings, config.seed))
+    return PhraseLinker(terms, evidence, usage, teach(untaught, settings, config.seed))
 
 
 def fit_tagger(linker: PhraseLinker, settings: NormalizerSettings) -> Tagger:

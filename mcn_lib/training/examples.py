@@ -10,6 +10,7 @@ from upath import UPath
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.files import storage
 from mcn_lib.terminology import Concept
+from mcn_lib.terminology.wordings.attaching import Attachment
 from mcn_lib.text.rewording import rewordings, statement_of
 from mcn_lib.text.tokens import word_set
 from mcn_lib.training.settings import TrainingSettings
@@ -56,6 +57,14 @@ def synonym_examples(concepts: Sequence[Concept]) -> list[Example]:
     return [Example(term, row) for row, concept in enumerate(concepts) for term in concept.terms]
 
 
+def wording_examples(concepts: Sequence[Concept], attachment: Attachment) -> list[Example]:
+    return [
+        Example(wording, row)
+        for row, concept in enumerate(concepts)
+        for wording in attachment.wordings(concept.concept_id)
+    ]
+
+
 def draw_examples(
     pool: Sequence[Example],
     count: int,
@@ -63,8 +72,14 @@ def draw_examples(
     contexts: Contexts,
     settings: TrainingSettings,
     shuffler: random.Random,
+    wordings: Sequence[Example] = (),
 ) -> list[Example]:
-    """Whole passes over the pool, and then a part of one that favours the concepts that posts mention."""
+    """Whole passes over the pool, and then a part of one that favours the concepts that posts mention.
+
+    Lay `wordings` take their share first.
+    """
+    lay = round(settings.wording_share * count) if wordings else 0
+    count -= lay
     weights = [_MENTIONED_WEIGHT if example.target_row in mentioned_rows else 1 for example in pool]
     drawn = _draw(pool, weights, count, shuffler)
     if settings.reworded_share:
@@ -79,6 +94,8 @@ def draw_examples(
                 example._replace(phrase=shuffler.choice(rewordings(example.phrase)))
                 for example in _draw(examples, weights, reworded, shuffler)
             ]
+    if lay:
+        drawn += _draw(wordings, [1] * len(wordings), lay, shuffler)
     return [
         example._replace(phrase=contexts.around(example.phrase, shuffler))
         if shuffler.random() < settings.context_share

@@ -19,7 +19,7 @@ from mcn_lib.files import storage
 from mcn_lib.training.groups import Group
 from mcn_lib.training.readers import read_shard
 from mcn_lib.training.settings import TrainingSettings
-from mcn_lib.training.shards import Batch, shard_path
+from mcn_lib.training.shards import Batch, read_opposites, shard_path
 from mcn_lib.training.space import TargetSpace
 
 log = logging.getLogger("mcn")
@@ -29,6 +29,7 @@ CHECKPOINT_FILE = "checkpoint.pt"
 
 _WARMUP_SHARE = 0.1
 _MAX_GRADIENT_NORM = 1.0
+_LEAD_OVER_AN_OPPOSITE = 0.15
 _SECONDS_BETWEEN_LINES = 30
 
 
@@ -43,6 +44,8 @@ class Job:
     stage_steps: list[int]
     settings: TrainingSettings
     seed: int
+    half_precision: bool = False
+    """On a CPU too, where only some are faster for it."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,12 @@ class Outcome:
     resumed_at: int
     weights: list[object]
     """A digest of each rank's final weights."""
+
+
+def write_network(folder: UPath, network: Network) -> None:
+    with tempfile.TemporaryDirectory() as local:
+        network.save(Path(local))
+        storage.upload(Path(local), folder / NETWORK_FOLDER)
 
 
 def train(job: Job, group: Group) -> Outcome:
@@ -80,9 +89,7 @@ def train(job: Job, group: Group) -> Outcome:
                     saved = time.monotonic()
 
     if group.rank == 0:
-        with tempfile.TemporaryDirectory() as local:
-            trainer.network.save(Path(local))
-            storage.upload(Path(local), job.output / NETWORK_FOLDER)
+        write_network(job.output, trainer.network)
     return Outcome(first_step, group.gather(weights_digest(trainer.network)))
 
 
@@ -94,14 +101,16 @@ class _Trainer:
         network.encoder.transformer.get_input_embeddings().requires_grad_(settings.train_embeddings)
         self._group, self._device = group, device
         self._targets = torch.from_numpy(TargetSpace.read(job.targets, settings).targets).to(device)
+        self._opposites = read_opposites(job.shards)
         self._peak_rates = (settings.learning_rate, settings.head_learning_rate)
         parts = [
             [p for p in part.parameters() if p.requires_grad] for part in (network.encoder, network.head)
         ]
         self._optimizer = torch.optim.AdamW([{"params": part} for part in parts], fused=True)
-        self._on_gpu = device.type == "cuda"
+        on_gpu = device.type == "cuda"
+        self._in_half = on_gpu or job.half_precision
         # bfloat16 has float32's range. Older GPUs have only float16, which needs the loss scaled.
-        float16 = self._on_gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
+        float16 = on_gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
         self._precision = torch.float16 if float16 else torch.bfloat16
         self._scaler = torch.amp.GradScaler(device.type, enabled=float16)
 
@@ -111,7 +120,7 @@ class _Trainer:
         longest = (batch.token_ids != self.network.encoder.tokenizer.pad_token_id).sum(axis=1).max()
         token_ids = torch.tensor(batch.token_ids[:, :longest], dtype=torch.long, device=self._device)
         rows = torch.tensor(batch.target_rows, dtype=torch.long, device=self._device)
-        with torch.autocast(self._device.type, self._precision, enabled=self._on_gpu):
+        with torch.autocast(self._device.type, self._precision, enabled=self._in_half):
             outputs = self.network(token_ids)
         loss = self._loss(torch.nn.functional.normalize(outputs.float()), rows)
         self._optimizer.zero_grad()
@@ -127,7 +136,12 @@ class _Trainer:
         if self._temperature is None:
             return 1 - (outputs * self._targets[rows]).sum(dim=1).mean()
         # Every other target is a negative, so the hard ones are never missed and ranks exchange no vectors.
-        return torch.nn.functional.cross_entropy(outputs @ self._targets.T / self._temperature, rows)
+        cosines = outputs @ self._targets.T
+        handicaps = torch.zeros_like(cosines)
+        for example, row in enumerate(rows.tolist()):
+            if row in self._opposites:
+                handicaps[example, self._opposites[row]] = _LEAD_OVER_AN_OPPOSITE
+        return torch.nn.functional.cross_entropy((cosines + handicaps) / self._temperature, rows)
 
     def _average_gradients(self) -> None:
         if self._group.size > 1:

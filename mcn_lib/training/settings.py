@@ -13,7 +13,7 @@ Source = Literal["synonyms", "pairs", "both"]
 
 class TrainingSettings(Settings):
     background_steps: NonNegativeInt = 140
-    """Batches of HPO's terms that the encoder trains on first, whatever the terminology. 0 leaves that out."""
+    """Batches of HPO's terms and lay wordings to train on first, whatever the terminology. 0 leaves that out."""
     background_learning_rate: PositiveFloat = 1e-4
     """AdamW's peak rate for those."""
     stages: list[Source] = Field(["both"], min_length=1)
@@ -34,8 +34,10 @@ class TrainingSettings(Settings):
     """AdamW's peak rate for the transformer. Each stage warms up to it, then decays to zero."""
     head_learning_rate: PositiveFloat = 2e-5
     """The same for the tanh and linear layers."""
+    wording_share: float = Field(0.75, ge=0, lt=1)
+    """The share of examples that are wordings of the lay vocabulary. A stage of `pairs` has none."""
     reworded_share: float = Field(0.22, ge=0, le=1)
-    """The share of examples that are terms in lay grammar, such as "not much X" for "Decreased X"."""
+    """The share of the other examples that are terms in lay grammar, such as "not much X" for "Decreased X"."""
     context_share: float = Field(0.3, ge=0, le=1)
     """The share of examples set amid words that the posts put around terms."""
     use_posts: bool = True
@@ -74,5 +76,6 @@ class TrainingSettings(Settings):
 
 class FittingConfig(Settings):
     seed: int
+    lay_vocabulary: bool
     normalizer: NormalizerSettings
     linker: LinkerSettings

@@ -4,8 +4,9 @@ Shuffling happens once, here. Every launcher and reader therefore takes the same
 batches, all ranks end together, and resuming is skipping rows.
 """
 
+import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from mcn_lib.training.settings import TrainingSettings
 SCHEMA = pa.schema({"token_ids": pa.list_(pa.int32()), "target_row": pa.int32()})
 
 _STEPS_PER_ROW_GROUP = 64
+_OPPOSITES_FILE = "opposites.json"
 
 
 class Example(NamedTuple):
@@ -64,6 +66,15 @@ def write_shards(
                     writer.write_table(
                         pa.table([storage.to_lists(token_ids[rows]), target_rows[rows]], SCHEMA)
                     )
+
+
+def write_opposites(folder: UPath, opposites: Mapping[int, list[int]]) -> None:
+    """For a target's row, the rows of the targets that state the contrary."""
+    storage.write_json(folder / _OPPOSITES_FILE, list(opposites.items()))
+
+
+def read_opposites(folder: UPath) -> dict[int, list[int]]:
+    return dict(json.loads((folder / _OPPOSITES_FILE).read_bytes()))
 
 
 def _padded(encoder: SentenceEncoder, phrases: list[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,10 +1,8 @@
 """Training, as stages under `training/`: first on the background ontology, then on the terminology."""
 
 import random
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,16 +13,25 @@ from mcn_lib.encoders.network import Network
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.files import storage
 from mcn_lib.files.stages import Counts, Stage, Workspace
-from mcn_lib.targets.stages import in_space_of, read_targets, write_targets
-from mcn_lib.targets.text import embed_concepts
+from mcn_lib.targets.stages import in_space_of, read_targets
 from mcn_lib.terminology import Concept, Terminology
-from mcn_lib.terminology.background import background_findings, background_ontology, with_neighbours
-from mcn_lib.training.examples import Contexts, draw_examples, read_contexts, synonym_examples
+from mcn_lib.terminology.background import background_findings, background_ontology
+from mcn_lib.terminology.wordings import vocabulary_digest
+from mcn_lib.terminology.wordings.attaching import Attachment, attach
+from mcn_lib.text.tokens import phrase_key
+from mcn_lib.training.examples import (
+    Contexts,
+    draw_examples,
+    read_contexts,
+    synonym_examples,
+    wording_examples,
+)
 from mcn_lib.training.launchers import launch
-from mcn_lib.training.loop import CHECKPOINT_FILE, NETWORK_FOLDER, Job
+from mcn_lib.training.loop import CHECKPOINT_FILE, NETWORK_FOLDER, Job, write_network
 from mcn_lib.training.settings import TrainingSettings
-from mcn_lib.training.shards import Example, step_count, write_shards
+from mcn_lib.training.shards import Example, step_count, write_opposites, write_shards
 from mcn_lib.training.space import TargetSpace
+from mcn_lib.training.syllabus import Syllabus
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -32,7 +39,7 @@ if TYPE_CHECKING:
 _PROJECTION_SAMPLE = 10_000
 _PROJECTION_RIDGE = 0.1
 _BACKGROUND_CONCEPTS_PER_STEP = 15
-_EXAMPLE_SETTINGS = {"batch_size", "ranks", "reworded_share", "context_share"}
+_EXAMPLE_SETTINGS = {"batch_size", "ranks", "wording_share", "reworded_share", "context_share"}
 _SHARD_SETTINGS = _EXAMPLE_SETTINGS | {"stages", "epochs", "min_steps", "max_steps", "center_targets"}
 _FIT_SETTINGS = {"loss", "temperature", "learning_rate", "head_learning_rate", "dropout", "train_embeddings"}
 
@@ -46,6 +53,7 @@ class Training:
     encoder: SentenceEncoder
     settings: TrainingSettings
     seed: int
+    lay_vocabulary: bool
     contexts: Stage | None = None
     pairs: Stage | None = None
 
@@ -63,15 +71,13 @@ class Training:
         steps, seed = settings.background_steps, self.seed
 
         def compute(folder: UPath) -> Counts:
-            taught = self._background_concepts()
-            concepts = with_neighbours(taught, 2 * len(taught))
-            write_targets(folder, concepts, embed_concepts(concepts, self.encoder))
-            contexts = self._contexts(taught)
-            pool, count = synonym_examples(taught), steps * settings.batch_size
-            examples = draw_examples(pool, count, (), contexts, settings, random.Random(seed))
-            write_shards(folder, [examples], self.encoder, settings, seed)
-            _save(Network(self.encoder), folder)
-            return {"concepts": len(taught), "contexts": sum(map(len, contexts)), "steps_1": steps}
+            findings = self._background_concepts()
+            syllabus, contexts = (
+                Syllabus.of(findings, self._attach(background_ontology()).around(findings)),
+                self._contexts(findings),
+            )
+            syllabus.write(folder, self.encoder, contexts, settings, seed)
+            return {"concepts": len(syllabus.taught), "contexts": sum(map(len, contexts)), "steps_1": steps}
 
         inputs = [background_ontology().fingerprint, steps, settings.model_dump(include=_EXAMPLE_SETTINGS)]
         shards = self.workspace.run("training/background/shards", [*inputs, *self._sources()], compute)
@@ -81,29 +87,39 @@ class Training:
         settings, seed = self.settings, self.seed
 
         def compute(folder: UPath) -> Counts:
-            synonyms, pairs = synonym_examples(terminology.concepts), self._pairs(terminology)
+            concepts, attachment = terminology.concepts, self._attach(terminology)
+            synonyms, wordings = synonym_examples(concepts), wording_examples(concepts, attachment)
+            # What the vocabulary says of a phrase outranks what mining guessed.
+            known = {phrase_key(wording.phrase) for wording in wordings}
+            mined = self._pairs(terminology)
+            pairs = [pair for pair in mined if pair.phrase not in known] or mined
             pools = {"synonyms": synonyms, "pairs": pairs, "both": synonyms + pairs}
             steps = [step_count(len(pools[source]), settings) for source in settings.stages]
-            mentioned, shuffler = {pair.target_row for pair in pairs}, random.Random(seed)
+            mentioned, shuffler = {pair.target_row for pair in mined}, random.Random(seed)
             contexts = self._contexts(self._background_concepts()) if self.contexts else Contexts()
             schedule = [
                 draw_examples(
-                    pools[source], count * settings.batch_size, mentioned, contexts, settings, shuffler
+                    pools[source],
+                    count * settings.batch_size,
+                    mentioned,
+                    contexts,
+                    settings,
+                    shuffler,
+                    () if source == "pairs" else wordings,
                 )
                 for source, count in zip(settings.stages, steps, strict=True)
             ]
+            write_opposites(folder, attachment.opposite_rows(concepts))
             write_shards(folder, schedule, self.encoder, settings, seed)
             encoder = load_network(start).encoder if start else self.encoder
             if in_space_of(targets, self.encoder):
                 projection = np.eye(encoder.dimensions)
             else:
                 projection = _projection(encoder, synonyms, read_targets(targets.folder), seed)
-            _save(
-                Network.starting_at(encoder, projection, TargetSpace.read(targets.folder, settings).origin),
-                folder,
-            )
+            origin = TargetSpace.read(targets.folder, settings).origin
+            write_network(folder, Network.starting_at(encoder, projection, origin))
             counts = {f"steps_{number}": count for number, count in enumerate(steps, start=1)}
-            return {"synonyms": len(synonyms), "pairs": len(pairs), **counts}
+            return {"synonyms": len(synonyms), "wordings": len(wordings), "pairs": len(pairs), **counts}
 
         earlier = [stage and stage.fingerprint for stage in (targets, self.pairs, start)]
         inputs = [*earlier, settings.model_dump(include=_SHARD_SETTINGS), *self._sources()]
@@ -130,7 +146,16 @@ class Training:
         return self.workspace.run(name, inputs, compute, resumable=True)
 
     def _sources(self) -> list[object]:
-        return [self.contexts and self.contexts.fingerprint, self.encoder.fingerprint(), self.seed]
+        vocabulary = self.lay_vocabulary and vocabulary_digest()
+        return [
+            self.contexts and self.contexts.fingerprint,
+            self.encoder.fingerprint(),
+            self.seed,
+            vocabulary,
+        ]
+
+    def _attach(self, terminology: Terminology) -> Attachment:
+        return attach(terminology) if self.lay_vocabulary else Attachment()
 
     def _background_concepts(self) -> list[Concept]:
         """Those that posts name most come first, and then those with the most ways to be put."""
@@ -155,12 +180,6 @@ class Training:
 def load_network(fit: Stage) -> Network:
     with storage.local_copy(fit.folder / NETWORK_FOLDER) as folder:
         return Network.load(folder).to(best_device())
-
-
-def _save(network: Network, folder: UPath) -> None:
-    with tempfile.TemporaryDirectory() as local:
-        network.save(Path(local))
-        storage.upload(Path(local), folder / NETWORK_FOLDER)
 
 
 def _projection(

@@ -7,9 +7,10 @@ import torch
 
 from mcn_lib.linking.index import ConceptIndex, Hits, Lesson
 from mcn_lib.linking.neighbours import Vectors
+from mcn_lib.linking.scores import OF_NO_CONCEPT
 
 _LABELS_AT_ONCE = 256
-_RIVALS = 16
+_RIVALS = 24
 _SCALE = 20
 _DIRECTION_PENALTY = 5.0
 _BIAS_PENALTY = 30.0
@@ -22,7 +23,11 @@ def learn(index: ConceptIndex, labels: Vectors) -> Lesson:
     parts = np.array_split(np.arange(len(rows)), -(-len(rows) // _LABELS_AT_ONCE))
     shortlists = [_shortlists(joined, labels, part) for part in parts]
     rivals = np.concatenate([hits.rows for hits in shortlists])
-    scores = torch.from_numpy(np.concatenate([hits.scores for hits in shortlists]))
+    # Labels say nothing of a concept that has none: it is not rare, or wrong, for that.
+    rivals[~np.isin(rivals, rows)] = -1
+    scores = torch.from_numpy(
+        np.where(rivals < 0, OF_NO_CONCEPT, np.concatenate([h.scores for h in shortlists]))
+    )
     concept_rows, numbered = np.unique(rivals, return_inverse=True)
     columns = torch.from_numpy(numbered.reshape(rivals.shape))
     right = torch.from_numpy((rivals == rows[:, None]).argmax(axis=1))
@@ -62,5 +67,7 @@ def _shortlists(index: ConceptIndex, labels: Vectors, places: np.ndarray) -> Hit
         to_terms = queries[own] @ index.terms.vectors[first:last].T.astype(np.float32)
         to_own[own] = np.maximum(to_labels.max(axis=1), to_terms.max(axis=1))
     count = min(_RIVALS, index.concepts)
-    near = [*index.near(queries, count, left_out=places), (rows[:, None], to_own[:, None])]
-    return index.rank(queries, near, count, rows)
+    near = index.near(queries, count, left_out=places)
+    assert near.labels is not None
+    with_own = np.column_stack([near.labels[0], rows]), np.column_stack([near.labels[1], to_own])
+    return index.rank(queries, near._replace(labels=with_own), count, rows)

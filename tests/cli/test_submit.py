@@ -19,10 +19,12 @@ def submit(*arguments, prefix=(), **environment):
     )
 
 
-@pytest.mark.usefixtures("spark", "encoder")  # they download the jars and the encoder
-def test_the_cluster_config_runs_every_part(demo_posts, terminology_file, own_network, tmp_path):
+@pytest.mark.usefixtures("spark")  # it downloads the jars
+def test_the_cluster_config_runs_every_part(demo_posts, terminology_file, encoder, own_network, tmp_path):
     pytest.importorskip("horovod.torch", reason="Horovod is not built: run scripts/install-horovod.sh")
+    encoder.save(tmp_path / "encoder")
     settings = [
+        f"encoder.name={tmp_path}/encoder",
         f"chunker.tagger={ROOT}/tests/data/tagged.conllu",
         "mining.min_phrase_posts=2",
         "targets.walk_length=4",
@@ -36,7 +38,6 @@ def test_the_cluster_config_runs_every_part(demo_posts, terminology_file, own_ne
         *("run", "--config", ROOT / "conf/cluster.yaml", "--posts", demo_posts, "--out", tmp_path),
         *("--terminology", terminology_file, *(f"--set={setting}" for setting in settings)),
         prefix=own_network,
-        HF_HUB_OFFLINE="1",
     )
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
     counts = json.loads((tmp_path / "training/fit/_stage.json").read_text())["counts"]

@@ -20,6 +20,7 @@ def test_folds_weigh_equally_and_the_untrained_encoder_stands_beside(finished_ru
     assert "the model abstains below this" in str(result)
 
 
+@pytest.mark.slow
 def test_cross_validation_learns_from_the_other_folds_and_never_from_its_own(cli, indexed_model, tmp_path):
     # Nothing but a label ties these phrases to their concepts. Each fold has one that the other lacks.
     both = "backache\t03\npurple monday\t11\n"
@@ -34,6 +35,7 @@ def test_cross_validation_learns_from_the_other_folds_and_never_from_its_own(cli
     assert result["with_labels_on_unseen_phrases"]["value"] == 50
 
 
+@pytest.mark.slow
 def test_a_folds_own_training_file_replaces_the_other_folds_and_the_models_labels(labelled_model, tmp_path):
     (tmp_path / "test_0.tsv").write_text("purple monday\t11\nmuscle pain\t01\n")
     with pytest.raises(InputError, match="one fold and no training file"):

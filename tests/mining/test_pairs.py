@@ -2,9 +2,13 @@ import random
 
 import pytest
 
+from mcn_lib.encoders.adapter import starting_encoder
+from mcn_lib.encoders.settings import EncoderSettings
 from mcn_lib.mining.pairs import SCORED_SCHEMA, cooccurrences, score_pairs, top_pairs
 from mcn_lib.mining.settings import PairSettings
 from mcn_lib.targets.text import embed_concepts
+from mcn_lib.terminology import Concept, Terminology
+from mcn_lib.terminology.wordings.attaching import attach
 
 
 def test_a_phrase_is_scored_against_the_concepts_of_its_own_posts(spark, encoder, small_terminology):
@@ -20,6 +24,19 @@ def test_a_phrase_is_scored_against_the_concepts_of_its_own_posts(spark, encoder
     for row in scored:
         target = embed_concepts([small_terminology.by_id[row.concept_id]], encoder)[0]
         assert row.score == pytest.approx(encoder.encode([row.phrase])[0] @ target, abs=1e-4)
+
+
+def test_a_phrase_is_not_paired_with_its_opposite_though_they_share_posts(spark):
+    terminology = Terminology("one", None, (Concept("1", "Weight loss"),))
+    encoder = starting_encoder(EncoderSettings(), lay_vocabulary=True)
+    rows = [("putting weight on", "1", 9), ("shedding weight", "1", 9)]
+    candidates = spark.createDataFrame(rows, "phrase string, concept_id string, posts long")
+    scores = {
+        row.phrase: row.score
+        for row in score_pairs(candidates, terminology.concepts, encoder, attach(terminology)).collect()
+    }
+    assert scores["putting weight on"] == -1
+    assert scores["shedding weight"] > 0.5
 
 
 SCORED = [

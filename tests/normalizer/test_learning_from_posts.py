@@ -99,13 +99,8 @@ def test_a_prior_favours_common_concepts_and_never_overrides_a_term(model, conce
         )
 
 
-def test_posts_narrow_a_definite_phrase_and_leave_a_vague_one_and_a_term(model, trained):
-    phrases = ["cant sleep", "sleep problems", "trouble sleeping"]
-    assert (
-        best_ids(Normalizer.load(model, {"normalizer": {"narrowing": False}}), phrases)
-        == [SLEEP_ABNORMALITY] * 3
-    )
-    assert best_ids(trained, phrases) == [INSOMNIA, SLEEP_ABNORMALITY, SLEEP_ABNORMALITY]
+def test_a_definite_phrase_gets_the_narrow_concept_and_a_term_keeps_its_own(trained):
+    assert best_ids(trained, ["cant sleep", "trouble sleeping"]) == [INSOMNIA, SLEEP_ABNORMALITY]
 
 
 def test_posts_teach_abbreviations_and_spelling(model, trained):

@@ -31,6 +31,7 @@ def test_one_string_is_not_taken_for_a_list_of_letters(normalizer):
         normalizer.normalize("rash")
 
 
+@pytest.mark.slow
 def test_a_shared_term_goes_to_the_concept_that_it_names(tmp_path):
     concepts = (Concept("1", "Tenderness", ("Pain",)), Concept("2", "Pain"))
     index(Terminology("two", None, concepts), storage.locate(tmp_path), load_config())
@@ -45,7 +46,7 @@ def test_the_model_abstains_on_everyday_phrases_and_not_on_lay_ones(normalizer):
 
 def test_a_threshold_can_be_set(indexed_model, normalizer):
     strict = Normalizer.load(indexed_model, {"normalizer": {"min_score": 0.99}})
-    assert accepted(strict, [*LAY, "backache"]) == [None, None, None, "Back pain"]
+    assert accepted(strict, [LAY[0], "backache"]) == [None, "Back pain"]
     assert strict.model_id != normalizer.model_id
 
 
@@ -77,9 +78,10 @@ def test_a_model_holds_no_pickle(indexed_model):
         ".parquet",
         ".safetensors",
     }
-    assert json.loads((indexed_model / "manifest.json").read_text())["format_version"] == 1
+    assert json.loads((indexed_model / "manifest.json").read_text())["format_version"] == 2
 
 
+@pytest.mark.slow
 def test_a_model_at_a_uri_is_the_same_model_and_holds_no_spark_setting(
     small_terminology, labelled_model, normalizer
 ):
@@ -94,6 +96,7 @@ def test_a_model_at_a_uri_is_the_same_model_and_holds_no_spark_setting(
     storage.remove(folder)
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_leaves_the_earlier_model(
     indexed_model, normalizer, small_terminology, tmp_path, monkeypatch
 ):

@@ -11,6 +11,7 @@ import pytest
 
 import mcn_lib
 from mcn_lib import Normalizer, Results
+from mcn_lib.files import storage
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 # The 8-bit encoder's last digits depend on the processor.
@@ -42,7 +43,8 @@ def test_a_model_gives_the_concepts_that_it_gave(release, cli, model):
     Path("phrases.txt").write_text("\n".join(row["phrase"] for row in given))
     now = list(map(json.loads, cli("normalize", "--model", model, "phrases.txt").stdout.splitlines()))
     assert [row["concept_id"] for row in now] == [row["concept_id"] for row in given]
-    assert [row["score"] for row in now] == pytest.approx([row["score"] for row in given], abs=SCORES_WITHIN)
+    if model != "trained":  # whose labels no longer count against the concepts that have none
+        assert [r["score"] for r in now] == pytest.approx([r["score"] for r in given], abs=SCORES_WITHIN)
 
 
 @pytest.mark.parametrize("model", ["trained", "indexed"])
@@ -51,6 +53,20 @@ def test_a_model_finds_the_mentions_that_it_found(release, model):
     for given, mentions in zip(release.annotate[model], found, strict=True):
         unscored = [{k: v for k, v in m.items() if k not in ("score", "candidates")} for m in given]
         assert missing(unscored, list(map(asdict, mentions))) == []
+
+
+def test_a_setting_given_at_load_leaves_the_id_that_scores_were_stored_under(release):
+    stored = json.loads(Path("indexed/manifest.json").read_text())
+    settings = {k: v for k, v in stored["settings"]["normalizer"].items() if k != "gpu"} | {"candidates": 3}
+    loaded = Normalizer.load("indexed", {"normalizer": {"candidates": 3}})
+    assert loaded.model_id == storage.digest(stored["model_id"], settings)
+
+
+def test_an_update_gives_a_model_the_lay_vocabulary(release, cli):
+    cli("update", "--model", "indexed", "--out", "new")
+    models = map(Normalizer.load, ("indexed", "new"))
+    before, after = (model.accepted(model.normalize(["could not sleep"])[0]) for model in models)
+    assert (before, after.name) == (None, "Insomnia")
 
 
 def test_an_update_keeps_a_models_labels_and_what_its_posts_taught(release, cli):

@@ -95,7 +95,7 @@ def marked():
 
 @pytest.fixture(scope="package")
 def scored(tmp_path_factory):
-    def write(posts, terminology=TERMINOLOGY, counts=({},), rejected=()):
+    def write(posts, terminology=TERMINOLOGY, counts=({},), rejected=(), searched_types=None):
         out = storage.locate(tmp_path_factory.mktemp("scores"))
         record, now = Record(out), datetime(2025, 6, 7, 23, 30, tzinfo=UTC)
         draft = record.new_folder(Manifest())
@@ -117,6 +117,7 @@ def scored(tmp_path_factory):
         about = {"started": now, "finished": now, "source": None, "model_id": "m", "mcn_version": "0"}
         manifest = Manifest(
             parts=parts,
+            searched_types=searched_types,
             terminology=record.files_in(draft / "terminology"),
             rejected={1: files("rejected", list(rejected), REJECTED)},
             runs=[Run(run=number, counts=Counts(**run), **about) for number, run in enumerate(counts, 1)],

@@ -10,6 +10,8 @@ import pytest
 
 import mcn_lib
 from mcn_lib import InputError, Normalizer
+from mcn_lib.files import storage
+from mcn_lib.scoring.concepts import read_output
 
 
 def queries(spark):
@@ -237,3 +239,7 @@ def test_compaction_merges_the_ledger_and_mends_the_tables(spark, nights, out, s
     [ledger] = out.glob("_record/files/*/ledger*/*.parquet")
     assert len(pd.read_parquet(ledger)) == 9
     assert "scored" not in score(nights.dumps[0], out)
+
+
+def test_the_record_says_what_types_its_model_looks_for(nights):
+    assert read_output(storage.locate(nights.second))[0].searched_types == []

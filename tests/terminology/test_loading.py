@@ -151,7 +151,7 @@ def test_cycles_and_unknown_parents_are_reported(load, tmp_path, caplog):
     )
     assert "cycles" in caplog.messages[1]
     assert terminology.ancestors("e") == {"a", "b", "c"}
-    assert describe(terminology).splitlines() == [
+    assert describe(terminology, lay_vocabulary=False).splitlines() == [
         "t.csv, release not stated",
         "           5  concepts",
         "           5  is-a edges",

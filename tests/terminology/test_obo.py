@@ -57,11 +57,12 @@ def test_bad_file(load, tmp_path, content, message):
         load(tmp_path / "bad.obo")
 
 
-def test_hpo_is_the_default(load):
+def test_hpo_by_name(load):
     terminology = load("hpo")
     headache = terminology.by_id["HP:0002315"]
     assert (terminology.name, headache.name) == ("hp", "Headache")
-    assert headache.semantic_types == terminology.clinical_types == ("Phenotypic abnormality",)
+    assert headache.semantic_types == ("Phenotypic abnormality",)
+    assert terminology.clinical_types == ("Phenotypic abnormality", "Patient event")
 
 
 def test_comment_lines_and_older_synonyms(load, tmp_path, noted):

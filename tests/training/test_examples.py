@@ -23,6 +23,12 @@ def drawn(phrases, count, mentioned=(), contexts=NO_CONTEXTS, seed=0, **shares):
     return examples
 
 
+def test_lay_wordings_take_their_share():
+    pool, wordings = [Example("term", 0)], [Example("lay", 0), Example("slang", 1)]
+    examples = draw_examples(pool, 16, (), NO_CONTEXTS, TrainingSettings(), random.Random(0), wordings)
+    assert Counter(example.phrase for example in examples) == {"term": 4, "lay": 6, "slang": 6}
+
+
 def test_whole_passes_come_before_any_example_is_drawn_again():
     examples = drawn("abcde", 13)
     assert sorted(Counter(examples).values()) == [2, 2, 3, 3, 3]

@@ -1,4 +1,5 @@
 import dataclasses
+import shutil
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from mcn_lib.training import launchers, loop
 from mcn_lib.training.examples import synonym_examples
 from mcn_lib.training.groups import Group
 from mcn_lib.training.launchers import launch
+from mcn_lib.training.shards import write_opposites
 from mcn_lib.training.space import TargetSpace
 
 
@@ -57,6 +59,20 @@ def cosines(job, small_terminology):
 def test_the_contrastive_loss_widens_the_narrowest_leads(job, unbroken, cosines):
     before, after = (np.sort(np.subtract(*cosines(net)))[:5] for net in (network_in(job.shards), unbroken[0]))
     assert after.mean() > before.mean() + 0.005
+
+
+def test_an_opposite_must_be_led_by_more_than_another_concept(job, tmp_path):
+    shards = storage.locate(shutil.copytree(job.shards.path, tmp_path / "shards"))
+    losses = []
+    for opposites in ({}, {0: [1]}):
+        write_opposites(shards, opposites)
+        trainer = loop._Trainer(
+            network_in(shards), dataclasses.replace(job, shards=shards), Group(), torch.device("cpu")
+        )
+        between = torch.nn.functional.normalize(trainer._targets[:2].sum(dim=0, keepdim=True))
+        losses.append([trainer._loss(between, torch.tensor([row])).item() for row in (0, 1)])
+    assert losses[1][0] > losses[0][0] + 1
+    assert losses[1][1] == losses[0][1]
 
 
 def test_the_cosine_loss_moves_terms_towards_their_targets(job, cosines, tmp_path):
