@@ -53,11 +53,11 @@ def _build(folder: Path) -> None:
     log.info("Building the default model in %s. This takes a minute or two, once.", folder)
     from mcn_lib import models
     from mcn_lib.config import Config
-    from mcn_lib.terminology import load_terminology
+    from mcn_lib.terminology.background import background_ontology
 
     remove_unused(folder.parent.glob("default-model-*"))
     storage.remove(storage.locate(folder))
-    models.index(load_terminology(), storage.locate(folder), Config())
+    models.index(background_ontology(), storage.locate(folder), Config())
     log.info("The default model is ready.")
 
 

@@ -7,7 +7,7 @@
 # MAGIC | Widget | Holds |
 # MAGIC |---|---|
 # MAGIC | `posts` | A file, folder, glob or catalog table |
-# MAGIC | `terminology` | `hpo`, or a release's file or folder |
+# MAGIC | `terminology` | `hpo-plus`, `hpo`, or a release's file or folder |
 # MAGIC | `out` | A folder that the driver and the workers can both reach |
 # MAGIC | `config` | A YAML file of settings, or nothing |
 
@@ -17,7 +17,7 @@ import mcn_lib
 from mcn_lib import Normalizer
 
 dbutils.widgets.text("posts", "/Volumes/main/mcn/data/dumps")
-dbutils.widgets.text("terminology", "hpo")
+dbutils.widgets.text("terminology", "hpo-plus")
 dbutils.widgets.text("out", "/Volumes/main/mcn/data/training")
 dbutils.widgets.text("config", "")
 

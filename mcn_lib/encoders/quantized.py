@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +32,8 @@ class QuantizedNetwork:
         # A user's "[SEP]" is text, not a control token.
         self._tokenizer.encode_special_tokens = True
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or _allowed_cores()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # The batches are too small to split, so each thread takes whole ones.
+        self._threads, options.intra_op_num_threads = threads or _allowed_cores(), 1
         self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
         head = load_file(folder / HEAD_FILE) if (folder / HEAD_FILE).exists() else {}
         # In double precision, the order of a sum leaves no trace in the result.
@@ -44,8 +45,12 @@ class QuantizedNetwork:
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         token_ids = [self._tokenizer.encode(phrase).ids for phrase in phrases]
         vectors = np.empty((len(phrases), self._width), np.float32)
-        for rows in batches_by_length(token_ids, _TOKENS_PER_BATCH):
+
+        def fill(rows: list[int]) -> None:
             vectors[rows] = self._vectors([token_ids[row] for row in rows])
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            list(pool.map(fill, batches_by_length(token_ids, _TOKENS_PER_BATCH)))
         return vectors
 
     def _vectors(self, token_ids: list[list[int]]) -> np.ndarray:
@@ -58,9 +63,7 @@ class QuantizedNetwork:
 
 
 def _allowed_cores() -> int:
-    """0 leaves the choice to ONNX Runtime, which would use the cores that a process is kept off too."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
-    return allowed if allowed != os.cpu_count() else 0
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

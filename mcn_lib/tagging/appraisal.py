@@ -26,6 +26,7 @@ from mcn_lib.text.stems import content_stems, shared_share
 
 _REMEMBERED_CONCEPTS = 20_000
 _PROBE_LIMIT = 3
+_A_KNOWN_PHRASE = 0.998
 # A near synonym is not indexed, so its phrase counts as this close to a term if the encoder agrees with it.
 _OF_A_NEAR_SYNONYM, _AGREES = 0.95, 0.7
 _TIE, _CLEAR_LEAD = 0.0002, 0.2
@@ -57,6 +58,11 @@ class Appraiser:
     def appraise(self, phrases: Sequence[str]) -> PhraseTable:
         readings, vectors, hits = self.ranker.read(phrases, self._count)
         same_words = list(map(self._lexicon.with_same_words, readings))
+        # "Felt faint" has only the words of a term for fainting, but is itself a wording of another concept.
+        for phrase in (
+            np.flatnonzero(hits.cosines[:, 0] >= _A_KNOWN_PHRASE) if self._linker.terms.wordings else ()
+        ):
+            same_words[phrase] = {int(hits.rows[phrase, 0])}
         # A term's own words beat a higher score, unless people's labels have taught the scores.
         if not self._linker.teaching:
             wanted = [

@@ -1,5 +1,6 @@
 """Fitting all of a model that is not its network. It takes seconds, which is why an update needs no training."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,12 +33,14 @@ from mcn_lib.training.findings import fit_probe
 from mcn_lib.training.labelling import teach
 from mcn_lib.training.settings import FittingConfig
 
+log = logging.getLogger("mcn")
+
 _AT_ONCE = 10_000
 
 
 def encode_terms(catalog: Catalog, encoder: Encodes) -> Vectors:
     terms = [term for concept in catalog.terminology.concepts for term in concept.terms]
-    return Vectors(_encoded(terms, encoder), catalog.term_owners)
+    return Vectors(_encoded("terms", terms, encoder), catalog.term_owners)
 
 
 def index_terms(
@@ -79,14 +82,21 @@ def _wordings(
 ) -> Wordings:
     texts = [text for own in lay.values() for text in own]
     owners = np.repeat(np.array(list(lay), np.int32), list(map(len, lay.values())))
-    vectors = Vectors(_encoded(texts, encoder), owners)
+    vectors = Vectors(_encoded("lay wordings", texts, encoder), owners)
     recalling = Recalling(encoder, dict(zip(texts, vectors.vectors, strict=True)))
     directions = Directions.fit(terminology.concepts, centers(terms), attachment, recalling)
     return Wordings(_searchable(vectors, settings), centers(vectors), directions)
 
 
-def _encoded(texts: Sequence[str], encoder: Encodes) -> np.ndarray:
-    return np.concatenate([snapped(encoder.encode(part)).astype(np.float16) for part in _parts(texts)])
+def _encoded(what: str, texts: Sequence[str], encoder: Encodes) -> np.ndarray:
+    parts = []
+    for number, part in enumerate(_parts(texts), 1):
+        parts.append(snapped(encoder.encode(part)).astype(np.float16))
+        if len(texts) > _AT_ONCE:
+            log.info(
+                "%s: %s of %s encoded", what, f"{min(number * _AT_ONCE, len(texts)):,}", f"{len(texts):,}"
+            )
+    return np.concatenate(parts)
 
 
 def _searchable(vectors: Vectors, settings: NormalizerSettings) -> Vectors:

@@ -72,7 +72,7 @@ def test_a_missing_gpu_is_reported_and_changes_nothing(quantized, caplog):
 def test_a_process_kept_to_one_core_encodes_on_one(quantized, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 8)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {3})
-    assert QuantizedNetwork(quantized._folder, None)._session.get_session_options().intra_op_num_threads == 1
+    assert QuantizedNetwork(quantized._folder, None)._threads == 1
 
 
 def test_half_an_emoji_and_no_phrase_at_all_are_encoded(quantized):
