@@ -8,13 +8,15 @@ import numpy as np
 from mcn_lib.encoders.grid import snapped, unit
 from mcn_lib.encoders.phrase_encoder import Encodes
 from mcn_lib.terminology import Concept
-from mcn_lib.terminology.wordings import entries
+from mcn_lib.terminology.wordings import Entry, entries
 from mcn_lib.terminology.wordings.attaching import Attachment, texts
+from mcn_lib.text.rewording import statement_of
 
 CLEAR = 0.35
 """With less agreement than this, a phrase's direction is in doubt."""
 
 _RIDGE = 0.3
+_WEIGHT_OF_A_TOPIC = 3
 _LIKE_A_SIDE = 0.7
 _CONCEPTS_AT_ONCE = 20_000
 
@@ -39,7 +41,8 @@ class Directions(NamedTuple):
         names = {name for side in stated for name in (side.names[0], *side.opposites)}
         vectors = {name: encoder.encode(texts([entries()[name]])) for name in names}
         own = [vectors[side.names[0]] for side in stated]
-        fits = map(_axis, own, (np.vstack([vectors[name] for name in side.opposites]) for side in stated))
+        other = (np.vstack([vectors[name] for name in side.opposites]) for side in stated)
+        fits = map(_axis, own, other, (encoder.encode(_topics(side)) for side in stated))
         axes, middles, reaches = zip(*fits, (np.zeros(centers.shape[1]), -1, 1), strict=True)
         axis_of = np.array([stated[side] if side else -1 for side in sides], np.int32)
         fitted = cls(axis_of, *(np.array(part, np.float32) for part in (axes, middles, reaches)))
@@ -59,11 +62,19 @@ class Directions(NamedTuple):
         return (vectors @ self.axes.T - self.middles) / self.reaches
 
 
-def _axis(own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, float, float]:
+def _topics(side: Entry) -> list[str]:
+    """What both sides speak of, such as "sex drive". Alone, it states neither."""
+    both = texts([side]), texts(entries()[name] for name in side.opposites)
+    own, other = ({s.subject for s in map(statement_of, some) if s and s.is_of_amount} for some in both)
+    return [f"{word}{topic}" for topic in sorted((own & other).difference(*both)) for word in ("", "my ")]
+
+
+def _axis(own: np.ndarray, other: np.ndarray, topics: np.ndarray) -> tuple[np.ndarray, float, float]:
     """A ridge regression, and where the two sides lie along it. The line between their means errs twice as often."""
-    points, is_own = np.vstack([own, other]).astype(np.float64), np.repeat([1, 0], [len(own), len(other)])
+    parts = own, other, topics.repeat(_WEIGHT_OF_A_TOPIC, axis=0)
+    points, wanted = np.vstack(parts).astype(np.float64), np.repeat([1, -1, 0], list(map(len, parts)))
     points -= points.mean(axis=0)
-    shares = np.linalg.solve(points @ points.T + _RIDGE * np.eye(len(points)), is_own - is_own.mean())
+    shares = np.linalg.solve(points @ points.T + _RIDGE * np.eye(len(points)), wanted - wanted.mean())
     (axis,) = snapped(unit(shares[None] @ points))
     high, low = (own @ axis).mean(), (other @ axis).mean()
     return axis, (high + low) / 2, (high - low) / 2

@@ -9,6 +9,7 @@ from mcn_lib.encoders.phrase_encoder import Encodes
 from mcn_lib.linking.calibration import Calibration
 from mcn_lib.linking.catalog import Catalog
 from mcn_lib.linking.index import ConceptIndex, Hits
+from mcn_lib.text.amounts import with_changes_named
 from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.spelling import Speller
 from mcn_lib.text.tokens import phrase_key, plain_text
@@ -48,6 +49,8 @@ class Ranker:
 
     def read(self, phrases: Sequence[str], count: int = 1) -> tuple[list[str], np.ndarray, Hits]:
         """Each phrase as written or as corrected, whichever comes closer to a concept, with its vector and hits."""
+        if self.index.wordings:
+            phrases = list(map(with_changes_named, phrases))
         corrected = list(map(self.speller.correct, phrases)) if self.speller else phrases
         numbers = {text: number for number, text in enumerate(dict.fromkeys([*phrases, *corrected]))}
         texts = list(numbers)

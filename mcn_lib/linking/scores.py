@@ -12,6 +12,8 @@ OF_NO_CONCEPT = -9.0
 _FADE = 0.1
 _SAME_PHRASE = 0.98
 _AGAINST_ITS_DIRECTION = np.float32(0.4)
+# Enough to fall below the threshold of the shortest terminology.
+_IN_DOUBT = np.float32(0.8)
 
 
 class Allowance(NamedTuple):
@@ -52,4 +54,4 @@ def direction_penalties(scores: np.ndarray, cosines: np.ndarray, agreement: np.n
     penalties = _AGAINST_ITS_DIRECTION * (agreement < 0)
     best = np.column_stack([scores.argmax(axis=1), (scores - penalties).argmax(axis=1)])
     in_doubt = (np.take_along_axis(agreement, best, axis=1) < CLEAR).any(axis=1, keepdims=True)
-    return penalties + _AGAINST_ITS_DIRECTION * in_doubt
+    return penalties + _IN_DOUBT * in_doubt

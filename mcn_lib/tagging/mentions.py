@@ -15,6 +15,7 @@ from mcn_lib.tagging.assertion import judge
 from mcn_lib.tagging.options import READS_AS_A_FINDING, Option, OptionFinder, Text
 from mcn_lib.tagging.results import Mention
 from mcn_lib.tagging.tagger import Tagger
+from mcn_lib.text.matching import PhraseFinder
 from mcn_lib.text.spans import Span
 from mcn_lib.text.stems import content_stems
 from mcn_lib.text.tokens import word_set
@@ -27,6 +28,16 @@ _REMEMBERED_RANKINGS = 20_000
 _SURE = 1.5
 _WORTH_OF_A_WORD = 2.0
 _DENIALS = word_set("no not never without don't dont didn't didnt doesn't doesnt")
+_IDIOMS = PhraseFinder(
+    [
+        *(
+            f"{feeling} to death"
+            for feeling in ("bored", "frightened", "scared", "scares me", "sick", "worried")
+        ),
+        *(f"died {way}" for way in ("away", "down", "off", "out")),
+        "like death",
+    ]
+)
 
 
 class Found(NamedTuple):
@@ -47,6 +58,7 @@ class MentionFinder:
         """`table_holds` is whether the model's phrase table was made with these settings."""
         self._lexicon, self._count, self._model_id = linker.terms.lexicon, settings.candidates, model_id
         self._options = OptionFinder(linker, tagger, settings, table_holds=table_holds)
+        self._has_wordings = linker.terms.wordings is not None
         self._rankings: dict[tuple[str, int | None], Ranking] = {}
         self._one_at_a_time = threading.Lock()
 
@@ -58,6 +70,8 @@ class MentionFinder:
 
     def chosen(self, text: Text, options: list[Option], taken: set[int]) -> list[tuple[Option, Ranking]]:
         """In order of position. Their tokens are added to `taken`."""
+        for idiom, _ in _IDIOMS.find(text.tokens):
+            taken.update(range(*idiom))
         confident = [
             option
             for option in options
@@ -104,7 +118,16 @@ class MentionFinder:
     def _swallows_a_denial(self, option: Option, text: Text) -> bool:
         """ "No appetite" is a finding. "No rash" denies one, so its "no" must stay outside the span."""
         first, last = option.place.span
-        if option.term_of is not None or text.tokens[first].text not in _DENIALS:
+        if option.term_of is not None:
+            return False
+        # Any denial reads like some lay wording, as "no side effects" does like "no effect". Only a known one stands.
+        if (
+            self._has_wordings
+            and not option.appraisal.features.same_words
+            and _DENIALS & set(option.phrase.split())
+        ):
+            return True
+        if text.tokens[first].text not in _DENIALS:
             return False
         inner = (Span(*ends) for ends in combinations(range(first + 1, last + 1), 2))
         return any(span in text.terms or self._options.is_a_finding(span, text) for span in inner)

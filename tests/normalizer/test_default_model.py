@@ -73,6 +73,26 @@ def test_lay_phrases_and_events_of_drug_safety(default, phrase, name):
     assert [best and best.name for best in accepted(default, [phrase])] == [name]
 
 
+@pytest.mark.parametrize(
+    ("post", "found"),
+    [
+        ("Works great with no side effects at all.", []),
+        ("Works great and no weight gain.", [("Increased body weight", True)]),
+        ("I have no appetite.", [("Poor appetite", False)]),
+        ("The side effects died down after a week. I was scared to death.", []),
+        ("My father died in March.", [("Fatal outcome", False)]),
+    ],
+)
+def test_a_denial_or_an_idiom_is_not_taken_for_a_problem_that_it_sounds_like(default, post, found):
+    assert [(mention.name, mention.negated) for mention in default.annotate([post])[0]] == found
+
+
+def test_numbers_give_a_direction_and_a_bare_topic_gives_none(default):
+    phrases = ["went from 190 to 140 lbs", "went from 140 to 190 lbs", "libido", "sex drive", "heart rate"]
+    names = [best and best.name for best in accepted(default, phrases)]
+    assert names == ["Weight loss", "Increased body weight", None, None, None]
+
+
 def test_serious_events_outside_hpos_phenotypes_are_mentioned(default):
     (mentions,) = default.annotate(["I had preeclampsia, then a miscarriage, and later a stillbirth."])
     assert [mention.name for mention in mentions] == ["Preeclampsia", "Miscarriage", "Stillbirth"]

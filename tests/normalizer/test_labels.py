@@ -101,7 +101,7 @@ def labelled(labelled_model):
 
 
 def test_labels_teach_wording_that_the_encoder_lacks(labelled, normalizer):
-    phrases = ["like a zombie all day", "zombie mode", "praying to the porcelain god again"]
+    phrases = ["like a zombie all day", "back in the marshmallow zone", "praying to the porcelain god again"]
     before, after = ([best.name for best, *_ in model.normalize(phrases)] for model in (normalizer, labelled))
     assert after == ["Drowsiness", "Drowsiness", "Vomiting"] != before
 

@@ -131,7 +131,7 @@ def test_the_least_confidence_decides_on_lay_spans_and_never_on_terms(indexed_mo
         for least in (0.1, 0.9999)
     )
     post = "Day 3, so dizzy. A rash too"
-    assert found(lenient, post) == [("dizzy", "Vertigo"), ("rash", "Skin rash")]
+    assert found(lenient, post) == [("so dizzy", "Vertigo"), ("rash", "Skin rash")]
     assert found(strict, post) == [("rash", "Skin rash")]
 
 

@@ -21,7 +21,15 @@ def model(cli, tmp_path_factory):
         for number, (name, near) in enumerate(TERMS)
     ]
     (folder / "near.obo").write_text("\n".join(stanzas))
-    cli("index", "--terminology", folder / "near.obo", "--out", folder / "model")
+    cli(
+        "index",
+        "--terminology",
+        folder / "near.obo",
+        "--out",
+        folder / "model",
+        "--set",
+        "lay_vocabulary=false",
+    )
     return folder / "model"
 
 

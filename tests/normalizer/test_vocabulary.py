@@ -12,7 +12,7 @@ from mcn_lib.encoders.settings import EncoderSettings
 
 
 def test_an_opposite_that_the_terminology_lacks_is_not_taken_for_what_it_has(normalizer):
-    phrases = ["sleeping 14 hours a day on this", "I get about 2 hours of sleep on this"]
+    phrases = ["sleeping far too much on this", "sleeping far too little on this"]
     too_much, too_little = map(normalizer.accepted, normalizer.normalize(phrases))
     assert (too_much and too_much.name) in (None, "Drowsiness")
     assert too_little.name == "Insomnia"

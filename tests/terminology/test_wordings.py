@@ -74,6 +74,10 @@ def test_a_problem_with_no_concept_goes_to_the_broader_one():
     assert wording not in attach(terminology(tremor, hand)).wordings("1")
 
 
+def test_it_goes_no_further_up_than_that():
+    assert "stevens-johnson syndrome" not in attach(terminology(Concept("1", "Skin rash"))).wordings("1")
+
+
 def test_the_summary_counts_what_attached_unless_it_is_off(cli, tmp_path):
     (path := tmp_path / "two.csv").write_text("concept_id,name\n1,Hiccups\n2,Zzz\n")
     lines = [" ".join(line.split()) for line in cli("terminology", "--terminology", path).stdout.splitlines()]

@@ -37,11 +37,15 @@ class Attachment:
 
     @cached_property
     def entries_of(self) -> dict[str, list[Entry]]:
-        """An entry with no concept of its own goes to that of a broader entry, as a coder's choice would."""
+        """An entry with no concept of its own goes one step up, as a coder would.
+
+        Two steps would make Stevens-Johnson syndrome a skin rash.
+        """
         by_concept = defaultdict(list)
         for name in self.offered:
-            if owner := next((e for e in lineage(name) if e.names[0] in self.concept_ids), None):
-                by_concept[self.concept_ids[owner.names[0]]].append(entries()[name])
+            entry = entries()[name]
+            if owner := self.concept_ids.get(name) or self.concept_ids.get(entry.broader):
+                by_concept[owner].append(entry)
         return dict(by_concept)
 
     @cached_property
