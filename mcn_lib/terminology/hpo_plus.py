@@ -11,15 +11,12 @@ NAME = "hpo-plus"
 
 
 def with_own_concepts(hpo: Terminology) -> Terminology:
-    """Their synonyms are their entry's formal names, less any that HPO uses. No concept of HPO changes.
-
-    A term is a mention wherever it stands, so a lone word such as "Dead" stays a lay wording.
-    """
+    """Their synonyms are their entry's formal names, less any that HPO uses. No concept of HPO changes."""
     taken = {loose_key(term) for concept in hpo.concepts for term in concept.terms}
     own = []
     for line in resources.files(__package__).joinpath("hpo_plus.tsv").read_text("utf-8").splitlines()[1:]:
         concept_id, name, parents = line.split("\t")
         names = entries()[name].names[1:] if name in entries() else ()
-        synonyms = tuple(other for other in names if " " in other and loose_key(other) not in taken)
+        synonyms = tuple(other for other in names if loose_key(other) not in taken)
         own.append(Concept(concept_id, name, synonyms, tuple(parents.split("|")), hpo.clinical_types))
     return replace(hpo, name=NAME, concepts=(*hpo.concepts, *own))

@@ -51,7 +51,7 @@ def test_what_was_read_before_changes_no_mention(screened, posts):
 
 
 def test_a_full_memory_keeps_what_was_encoded(screened, posts, encoded, monkeypatch):
-    normalizer = screened()
+    normalizer = screened(screen=0.1)
     first, finder = normalizer.annotate(posts), normalizer.finder._options
     for remembered, encodes_again in ((2 * len(finder._past_screen), False), (0, True)):
         assert len(finder._lay) > remembered

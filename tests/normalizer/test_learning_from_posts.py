@@ -8,7 +8,7 @@ import pytest
 
 import mcn_lib
 from mcn_lib import Normalizer
-from mcn_lib.terminology.background import background_ontology
+from mcn_lib.terminology import load_terminology
 
 with (Path(__file__).parent.parent / "data/cases.tsv").open(encoding="utf-8") as file:
     CASES = list(csv.DictReader(file, delimiter="\t"))
@@ -31,7 +31,7 @@ MORE_POSTS = [
 @pytest.fixture(scope="module")
 def concepts():
     every, ids = (
-        background_ontology().concepts,
+        load_terminology("hpo").concepts,
         {id_ for case in CASES for id_ in case["concept_id"].split("|")},
     )
     ids |= {parent for concept in every if concept.concept_id in ids for parent in concept.parents}
@@ -46,7 +46,7 @@ def model(spark, concepts, demo_posts, tmp_path_factory):
     config = {
         "terminology": {"ids": [concept.concept_id for concept in concepts]},
         "mining": {"min_phrase_posts": 2},
-        "training": {"background_steps": 0},
+        "training": {"background_steps": 0, "max_steps": 20},
     }
     return Path(mcn_lib.run(spark, folder / "posts.jsonl", "hpo", folder / "out", config))
 

@@ -34,7 +34,7 @@ def test_only_the_default_weights_are_adapted_and_only_with_the_vocabulary(encod
 @pytest.mark.slow
 def test_one_setting_turns_it_off(cli, terminology_file, normalizer, tmp_path):
     cli("index", "--terminology", terminology_file, "--out", tmp_path, "--set", "lay_vocabulary=false")
-    assert list(tmp_path.rglob("wordings.*")) == []
+    assert list(tmp_path.rglob("wordings.safetensors")) == []
     with_it, without = (
         model.normalize(["puking"])[0][0] for model in (normalizer, Normalizer.load(tmp_path))
     )

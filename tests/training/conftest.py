@@ -15,6 +15,6 @@ def job(small_terminology, encoder, tmp_path_factory):
     config = load_config({"training": settings | {"dropout": True}})
     workspace = Workspace(storage.locate(tmp_path_factory.mktemp("job")), "any")
     targets = embed_targets(None, workspace, small_terminology, encoder, config)
-    training = Training(None, workspace, encoder, config.training, config.seed, config.lay_vocabulary)
+    training = Training(None, workspace, encoder, config.training, config.seed, lay_vocabulary=False)
     shards = training.prepare_shards(small_terminology, targets, start=None)
     return training.job(shards, targets.folder, config.training)
