@@ -64,7 +64,8 @@ class Evidence:
     def load(cls, folder: Path) -> "Evidence":
         lists = json.loads((folder / _LISTS_FILE).read_text())
         parts: dict[str, Any] = {name: lists[name] for name in _LISTS}
-        evidence = cls(**parts | mapped_arrays(folder / _VECTORS_FILE))
+        parts |= mapped_arrays(folder / _VECTORS_FILE)
+        evidence = cls(**parts)
         if (folder / _PHRASES_FILE).exists():
             phrases, posts = (
                 pq.ParquetFile(folder / _PHRASES_FILE).read(use_threads=False).to_pydict().values()
