@@ -130,7 +130,12 @@ class MentionFinder:
         if text.tokens[first].text not in _DENIALS:
             return False
         inner = (Span(*ends) for ends in combinations(range(first + 1, last + 1), 2))
-        return any(span in text.terms or self._options.is_a_finding(span, text) for span in inner)
+        return any(span in text.terms or self._is_a_finding(span, text) for span in inner)
+
+    def _is_a_finding(self, span: Span, text: Text) -> bool:
+        """A topic is none, though "appetite" has all the words that count in "Appetite disorder"."""
+        is_topic = self._has_wordings and self._lexicon.is_topic(content_stems(span.phrase(text.tokens)))
+        return not is_topic and self._options.is_a_finding(span, text)
 
 
 def _precedence(option: Option) -> tuple[float, float, int, Span]:
