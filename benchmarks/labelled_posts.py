@@ -19,6 +19,11 @@ class Label(NamedTuple):
     negated: bool = False
     hypothetical: bool = False
     experiencer: str = "self"
+    role: str | None = None
+
+    @property
+    def is_a_report(self) -> bool:
+        return not self.negated and not self.hypothetical and self.experiencer == "self"
 
 
 class Labelled(NamedTuple):
@@ -27,16 +32,20 @@ class Labelled(NamedTuple):
     labels: list[Label]
 
 
-def read_half(posts: Path, half: str) -> list[Labelled]:
+def read_labels(name: str) -> dict[str, list[Label]]:
+    """By post."""
     labels = defaultdict(list)
-    with (Path(__file__).parent / "labels" / f"{half}.tsv").open() as lines:
+    with (Path(__file__).parent / "labels" / f"{name}.tsv").open() as lines:
         for row in csv.DictReader(lines, delimiter="\t"):
-            place = (row["field"], int(row["start"]), int(row["end"]))
+            place = (row["field"], int(row["start"]), int(row["end"]), tuple(row["concept_ids"].split("|")))
             assertion = (row["negated"] == "1", row["hypothetical"] == "1", row["experiencer"])
-            labels[row["source"], row["post_id"]].append(
-                Label(*place, tuple(row["concept_ids"].split("|")), *assertion)
-            )
-    return [Labelled(p.title, p.text, labels[p.source, p.post_id]) for p in draw(posts) if p.half == half]
+            labels[row["post_id"]].append(Label(*place, *assertion, row.get("role")))
+    return labels
+
+
+def read_half(posts: Path, half: str) -> list[Labelled]:
+    labels = read_labels(half)
+    return [Labelled(p.title, p.text, labels[p.post_id]) for p in draw(posts) if p.half == half]
 
 
 def read_gsc(path: Path, terminology: Terminology) -> list[Labelled]:

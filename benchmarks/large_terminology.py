@@ -32,8 +32,9 @@ _WEIGHT_OF_A_WORD = 0.6
 def generated(linker: PhraseLinker, vectors: dict[str, np.ndarray], wanted: int) -> Iterator[Concept]:
     """Adds their terms to `vectors`, which holds the model's own."""
     own, shuffler = list(vectors), random.Random(0)
-    of_words = dict(zip(linker.evidence.words, linker.evidence.word_vectors.astype(np.float32), strict=True))
-    words = [word for term in own for word in phrase_key(term).split() if word in of_words]
+    words = [word for term in own for word in phrase_key(term).split() if word in linker.evidence.word_posts]
+    distinct = sorted(set(words))
+    of_words = dict(zip(distinct, linker.terms.encoder.encode(distinct), strict=True))
     while len(vectors) < wanted:
         base, terms = shuffler.choice(own), list[str]()
         while len(terms) < _TERMS_PER_CONCEPT:

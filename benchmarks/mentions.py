@@ -8,8 +8,7 @@ MODEL is an HPO model that did not mine the drawn posts (see post_sample.py). PY
 import json
 import subprocess
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -17,7 +16,7 @@ import numpy as np
 from labelled_posts import Label, Labelled, read_gsc, read_half
 from tabulate import tabulate
 
-from mcn_lib import Mention, Normalizer
+from mcn_lib import Normalizer
 from mcn_lib.cli.options import config_options
 from mcn_lib.config import load_config
 from mcn_lib.mining.corpus import whole_text
@@ -27,12 +26,6 @@ from mcn_lib.text.dictionary import Dictionary, default_stop_terms
 from mcn_lib.text.tokens import tokenize
 
 _MEDCAT_LINKERS = ("default", "primary_name_only_linker")
-_ASSERTIONS: dict[str, Callable[[Label | Mention], bool]] = {
-    "affirmed and own": lambda m: not m.negated and not m.hypothetical and m.experiencer == "self",
-    "negated": lambda m: m.negated,
-    "hypothetical": lambda m: m.hypothetical,
-    "someone else's": lambda m: m.experiencer == "other",
-}
 
 
 def pair_counts(labels: list[Label], found: Iterable[str]) -> tuple[int, int, int]:
@@ -79,25 +72,6 @@ def _concept_table(posts: list[Labelled], systems: dict[str, list[list[str]]]) -
     )
 
 
-def _matched(posts: list[Labelled], mentions: list[list[Mention]]) -> Iterator[tuple[Mention, Label | None]]:
-    for post, own in zip(posts, mentions, strict=True):
-        for m in own:
-            here = [x for x in post.labels if x.field == m.field and x.start < m.end and m.start < x.end]
-            yield m, max(here, key=lambda label: m.concept_id in label.concept_ids, default=None)
-
-
-def _assertion_table(posts: list[Labelled], mentions: list[list[Mention]]) -> str:
-    """Over the mentions that overlap a label, since only those have a true assertion."""
-    matched, rows = list(_matched(posts, mentions)), []
-    for name, holds in _ASSERTIONS.items():
-        tally = Counter((holds(mention), label and holds(label)) for mention, label in matched)
-        right, wrong, missed = tally[True, True], tally[True, False], tally[False, True]
-        rates = (100 * right / max(right + other, 1) for other in (wrong, missed, wrong + tally[True, None]))
-        rows.append([name, right + wrong, *rates])
-    headings = ["assertion", "marked", "precision", "recall", "precision if a mention on no label is wrong"]
-    return tabulate(rows, headings, "github", ".1f")
-
-
 @click.command(help=__doc__)
 @click.option("--posts", "folder", required=True, type=Path)
 @click.option("--model", required=True)
@@ -118,8 +92,8 @@ def main(
     terminology = normalizer.model.linker.terminology
     concepts = linkable_concepts(terminology, None)
     dictionary = Dictionary(concepts, default_stop_terms())
-    sets = {"posts": read_half(folder, half)} | ({"gsc": read_gsc(gsc, terminology)} if gsc else {})
-    for name, posts in sets.items():
+    sets = [read_half(folder, half), *([read_gsc(gsc, terminology)] if gsc else [])]
+    for posts in sets:
         mentions = [reading.mentions for reading in normalizer.read_posts([(p.title, p.text) for p in posts])]
         texts = [whole_text(post.title, post.text) for post in posts]
         systems = {
@@ -133,8 +107,6 @@ def main(
                 f"MedCAT, {linker}": _medcat(medcat, concepts, texts, linker) for linker in _MEDCAT_LINKERS
             }
         print(_concept_table(posts, systems), end="\n\n", flush=True)
-        if name == "posts":
-            print(_assertion_table(posts, mentions), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,25 @@ from typing import Any, NamedTuple
 from post_sample import read_source
 
 REVIEW_SOURCES = ("drugscom_reviews_scrape", "medinify_reviews", "webmd_reviews")
-_FORUM_SOURCES = ("drugscom_answers", "patient_info", "reddit_diabetes_heart_2025", "reddit_top_2013", "webmd_boards")
+_FORUM_SOURCES = (
+    "drugscom_answers",
+    "patient_info",
+    "reddit_diabetes_heart_2025",
+    "reddit_top_2013",
+    "webmd_boards",
+)
 # Labelling every problem of a longer post is unreliable.
 _LONGEST_POST = 2000
-_DENIAL = re.compile(r"\b(?:no|without|never had|(?:did|have)n'?t (?:have|had|get)) (?!side|one|idea|longer|more)", re.I)
-_RELATIVE = re.compile(r"\bmy (?:son|daughter|husband|wife|mom|mother|dad|father|sister|brother|friend)\b", re.I)
+_DENIAL = re.compile(
+    r"\b(?:no|without|never had|(?:did|have)n'?t (?:have|had|get)) (?!side|one|idea|longer|more)", re.I
+)
+_DENIAL_OF_A_LIST = re.compile(
+    r"\bno \w+(?: \w+)?(?:, no| or) |n'?t (?:had|have|experienced?|noticed?) any (?!side|prob|iss|of|other)",
+    re.I,
+)
+_RELATIVE = re.compile(
+    r"\bmy (?:son|daughter|husband|wife|mom|mother|dad|father|sister|brother|friend)\b", re.I
+)
 
 
 class DrawnPost(NamedTuple):
@@ -36,6 +50,7 @@ def draw(folder: Path) -> Iterator[DrawnPost]:
         ("forums", forums, 200),
         ("assertions", [post for post in short if _DENIAL.search(post["text"])], 240),
         ("assertions", [post for post in short if _RELATIVE.search(post["text"])], 100),
+        ("assertions", [post for post in short if _DENIAL_OF_A_LIST.search(post["text"])], 140),
     ):
         free = [post for post in pool if post["text"] not in taken]
         for number, post in enumerate(random.Random(f"{group} {count}").sample(free, count)):

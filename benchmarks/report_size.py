@@ -30,6 +30,7 @@ from mcn_lib.terminology import load_terminology
 
 _MILLION = 1_000_000
 _POSTS_PER_PART = 5000
+_CUES = {"reaction": "It gave me ", "indication": "I take it for ", "unclear": "There is also "}
 _FILLER = (
     "This is the part of a post that tells of the week, the doctor and the price, as most of a post does. "
 )
@@ -76,12 +77,18 @@ def write_scores(out: UPath, posts: int) -> None:
 
     def post(number: int) -> dict[str, Any]:
         text, mentions = f"Post {number}. {_FILLER}", []
-        for cue in ("It gave me ", "I take it for ", "There is also "):
+        for role, cue in _CUES.items():
             concept, start = concepts[rank(len(concepts))], len(text + cue)
             text += f"{cue}{concept.name}. {_FILLER}"
             place = {"field": "text", "start": start, "end": start + len(concept.name), "text": concept.name}
             mentions.append(
-                place | {"concept_id": concept.concept_id, "name": concept.name, "experiencer": "self"}
+                place
+                | {
+                    "concept_id": concept.concept_id,
+                    "name": concept.name,
+                    "experiencer": "self",
+                    "role": role,
+                }
             )
         return {
             **{

@@ -1,8 +1,8 @@
-"""The accuracy that an HPO model loses to 8-bit integers, the screen and approximate search together.
+"""The accuracy that an HPO model loses to 8-bit integers and approximate search together.
 
     python benchmarks/shortcuts.py --model MODEL --posts POSTS --benchmark psytar_hpo --gsc FILE --work DIR
 
-The model is built again in DIR from the same network, with none of the three. POSTS is as for mentions.py.
+The model is built again in DIR from the same network, with neither. POSTS is as for mentions.py.
 """
 
 from dataclasses import replace
@@ -26,7 +26,7 @@ from mcn_lib.normalizer.folder import write_model
 from mcn_lib.training.building import fit_model, index_terms
 from mcn_lib.training.settings import FittingConfig
 
-_NO_SHORTCUTS = {"normalizer": {"quantize": False, "screen": 0, "exact_search_terms": 10**9}}
+_NO_SHORTCUTS = {"normalizer": {"quantize": False, "exact_search_terms": 10**9}}
 
 
 def without_shortcuts(fast: Normalizer, work: Path) -> Normalizer:
@@ -35,8 +35,7 @@ def without_shortcuts(fast: Normalizer, work: Path) -> Normalizer:
         config = load_config(_NO_SHORTCUTS, defaults=fast.manifest.current_settings)
         network = Network.load(Path(fast.folder.path, fast.manifest.files))
         encoder = PhraseEncoder.of(network, quantize=False)
-        phrases, words = map(encoder.encode, (old.evidence.phrases, old.evidence.words))
-        evidence = replace(old.evidence, phrase_vectors=phrases, word_vectors=words)
+        evidence = replace(old.evidence, phrase_vectors=encoder.encode(old.evidence.phrases))
         terms = index_terms(encoder, old.terminology, config.part(FittingConfig), old.terms.targets)
         write_model(out, fit_model(terms, evidence, config.part(FittingConfig)), config.stored())
     return Normalizer.load(out)

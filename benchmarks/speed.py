@@ -24,8 +24,9 @@ from tabulate import tabulate
 
 from mcn_lib import Normalizer
 from mcn_lib.terminology.linkable import linkable_concepts
+from mcn_lib.text.spans import candidate_phrases
 
-# The slow systems read only the first posts.
+# The slow peer reads only the first posts.
 _FEW_POSTS = 100
 _COMMAND_RUNS = 5
 # Correcting a word loads the list of English ones.
@@ -72,16 +73,12 @@ def main(
     systems = {
         f"mcn, {m}": partial(on_one_core, sys.executable, "mcn", posts, model=m, config={}) for m in models
     }
-    unscreened = {"normalizer": {"screen": 0}}
-    systems["mcn, no screen"] = partial(
-        on_one_core, sys.executable, "mcn", posts[:_FEW_POSTS], model=models[0], config=unscreened
-    )
     if medcat:
         concepts = linkable_concepts(normalizer.model.linker.terminology, None)
         terms = [(c.concept_id, term, term == c.name) for c in concepts for term in c.terms]
         systems["MedCAT"] = partial(on_one_core, medcat, "medcat", posts, terms=terms)
     if sentence_transformers:
-        phrases = [text.phrases for text in map(normalizer.finder._options._parse, posts[:_FEW_POSTS])]
+        phrases = [sorted(candidate_phrases(post)) for post in posts[:_FEW_POSTS]]
         encoder = normalizer.manifest.settings["encoder"]["name"]
         systems["sentence-transformers"] = partial(
             on_one_core, sentence_transformers, "sentence-transformers", phrases, encoder=encoder

@@ -3,6 +3,7 @@ import logging
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
@@ -48,6 +49,41 @@ def pytest_collection_modifyitems(items):
 def no_java_unless_slow(request, monkeypatch):
     if not request.node.get_closest_marker("slow"):
         monkeypatch.setenv("JAVA_HOME", "/mark/this/test/slow/if/it/needs/java")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_encoding():
+    """Most models here have the same weights, so the real export and the real vectors of terms are made once."""
+    from mcn_lib.encoders import export, sentence
+    from mcn_lib.encoders.phrase_encoder import Recalling
+    from mcn_lib.training import building
+
+    graphs, vectors, real_graph, real_encoded = (
+        {},
+        defaultdict(dict),
+        export.quantized_graph,
+        building._encoded,
+    )
+
+    def graph(encoder):
+        if (key := sentence.weights_digest(encoder)) not in graphs:
+            graphs[key] = real_graph(encoder)
+        return graphs[key]
+
+    def encoded(what, texts, encoder):
+        network = encoder
+        while isinstance(network, Recalling):
+            network = network.encoder
+        known = vectors[network.encode(["a sample of its work"]).tobytes()]
+        new = real_encoded(what, texts, Recalling(encoder, known))
+        if not encoder.known:
+            known.update(zip(texts, new, strict=True))
+        return new
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(export, "quantized_graph", graph)
+        patch.setattr(building, "_encoded", encoded)
+        yield
 
 
 @pytest.fixture(scope="session")

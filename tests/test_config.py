@@ -21,7 +21,7 @@ def test_every_mistake_is_named_at_once(tmp_path):
         "pairs.k: should be greater than or equal to 1",
         "pairs.min_scor: unknown key; did you mean pairs.min_score?",
         "trainig: unknown key; did you mean training?",
-        "chunker.method: should be 'rules' or 'spark-nlp', not 'spacy'",
+        "chunker.method: should be 'rules', 'spark-nlp' or 'problems', not 'spacy'",
         "--set seed: write it as key=value",
         "must be a multiple of ranks (3)",
         "write a list as [a, b]",

@@ -19,7 +19,7 @@ from mcn_lib.reporting.review import sheet
 from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
 from mcn_lib.reporting.spreadsheets import PAGES, SPREADSHEETS, check_export, check_file, write_rows
 from mcn_lib.scoring.concepts import read_output
-from mcn_lib.tagging.role_names import Role
+from mcn_lib.tagging.labels import Role
 
 if TYPE_CHECKING:
     from mcn_lib import Results

@@ -15,11 +15,8 @@ from mcn_lib.files.arrays import mapped_arrays, save_arrays
 _VECTORS_FILE = "evidence.safetensors"
 _PHRASES_FILE = "phrases.parquet"
 _LISTS_FILE = "evidence.json"
-_LISTS = (
-    *("everyday_phrases", "abbreviations", "word_posts", "words"),
-    *("label_ids", "former_terms", "additions"),
-)
-_VECTORS = ("phrase_vectors", "word_vectors", "label_vectors")
+_LISTS = ("abbreviations", "word_posts", "label_ids", "former_terms", "additions")
+_VECTORS = ("phrase_vectors", "label_vectors")
 
 
 def _none() -> np.ndarray:
@@ -32,13 +29,8 @@ class Evidence:
     """The medical phrases of the posts."""
     phrase_posts: np.ndarray = field(default_factory=_none)
     phrase_vectors: np.ndarray = field(default_factory=_none)
-    everyday_phrases: list[str] = field(default_factory=list)
-    """The commonest of those that are not medical."""
     abbreviations: dict[str, str] = field(default_factory=dict)
     word_posts: dict[str, int] = field(default_factory=dict)
-    words: list[str] = field(default_factory=list)
-    """Those of them that may be part of a mention."""
-    word_vectors: np.ndarray = field(default_factory=_none)
     label_ids: list[str] = field(default_factory=list)
     label_vectors: np.ndarray = field(default_factory=_none)
     """A labelled phrase may be one patient's words, so its text is not kept."""
@@ -64,8 +56,8 @@ class Evidence:
     def load(cls, folder: Path) -> "Evidence":
         lists = json.loads((folder / _LISTS_FILE).read_text())
         parts: dict[str, Any] = {name: lists[name] for name in _LISTS}
-        parts |= mapped_arrays(folder / _VECTORS_FILE)
-        evidence = cls(**parts)
+        vectors = mapped_arrays(folder / _VECTORS_FILE)
+        evidence = cls(**parts, **{name: vectors[name] for name in _VECTORS})
         if (folder / _PHRASES_FILE).exists():
             phrases, posts = (
                 pq.ParquetFile(folder / _PHRASES_FILE).read(use_threads=False).to_pydict().values()

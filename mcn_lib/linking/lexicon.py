@@ -20,9 +20,8 @@ from mcn_lib.text.stems import content_stems
 from mcn_lib.text.tokens import phrase_key
 
 _LOOKUPS = ("exact", "dictionary", "wordings")
-_LISTS = ("words", "abbreviations", "stop_terms")
+_LISTS = ("words", "abbreviations")
 _LISTS_FILE, _MENTIONABLE_FILE = "lexicon.json", "lexicon.safetensors"
-_MEASURES = content_stems("level count reading concentration")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class Lexicon:
     """Concepts by the stems of a term or a near synonym, or by the statement that a term makes."""
     words: list[str]
     abbreviations: dict[str, str]
-    stop_terms: list[str]
     mentionable: np.ndarray
     """For each concept, whether the linker's semantic types allow it."""
 
@@ -59,7 +57,6 @@ class Lexicon:
             ),
             sorted(words_of_terms(term for concept in concepts for term in concept.terms)),
             guessed(concepts),
-            stopped,
             np.array([concept.concept_id in ids for concept in concepts]),
         )
 
@@ -82,9 +79,6 @@ class Lexicon:
         rows = self.wordings[_near_key(stems)] if stems else []
         return [] if rows and self.wordings[_stems_key(stems)] else rows
 
-    def is_topic(self, stems: frozenset[str]) -> bool:
-        return bool(self.wordings[_topic_key(stems)])
-
     def save(self, folder: Path) -> None:
         for name in _LOOKUPS:
             getattr(self, name).save(folder / f"{name}.marisa")
@@ -93,7 +87,8 @@ class Lexicon:
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
-        parts = json.loads((folder / _LISTS_FILE).read_text())
+        lists = json.loads((folder / _LISTS_FILE).read_text())
+        parts = {name: lists[name] for name in _LISTS}
         parts |= {name: Lookup.load(folder / f"{name}.marisa") for name in _LOOKUPS}
         return cls(**parts | mapped_arrays(folder / _MENTIONABLE_FILE))
 
@@ -118,8 +113,6 @@ def _wordings(row: int, concept: Concept, lay: Sequence[str]) -> Iterator[tuple[
         yield _stems_key(content_stems(term)), row
         if statement := statement_of(phrase_key(term)):
             yield _statement_key(statement), row
-        if statement and statement.is_of_amount:
-            yield _topic_key(content_stems(statement.subject)), 0
 
 
 def _stems_key(stems: frozenset[str]) -> str:
@@ -136,7 +129,3 @@ def _near_key(stems: frozenset[str]) -> str:
 
 def _lay_key(stems: frozenset[str]) -> str:
     return f"#lay {_stems_key(stems)}"
-
-
-def _topic_key(stems: frozenset[str]) -> str:
-    return f"#topic {_stems_key(stems - _MEASURES)}"

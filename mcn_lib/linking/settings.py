@@ -27,8 +27,6 @@ class NormalizerSettings(Settings):
     """`normalize` abstains below this score. Unset: the model's own threshold."""
     min_mention_confidence: float = Field(0.5, gt=0, lt=1)
     """`annotate` reports a span that is no term only if it is this likely right. Raise it for precision."""
-    screen: float = Field(0.025, ge=0, lt=1)
-    """`annotate` encodes a new phrase if it is this likely to add a concept to its post. 0 encodes all, and is slow."""
     quantize: bool = True
     """Run the encoder in 8-bit integers on a CPU. Fixed when the model is built."""
     exact_search_terms: PositiveInt = 10_000
@@ -38,14 +36,6 @@ class NormalizerSettings(Settings):
 
 
 FIXED_WHEN_BUILT = ("lay_wording", "quantize", "exact_search_terms")
-CHANGE_AN_APPRAISAL = (
-    "search",
-    "candidates",
-    "center_weight",
-    "prior_weight",
-    "near_synonyms",
-    "spelling",
-)
 
 
 class LabelSettings(Settings):

@@ -6,13 +6,24 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from mcn_lib.tagging.tagger import shipped_tagger
 from mcn_lib.text.spans import candidate_phrases
+from mcn_lib.text.tokens import phrase_key
 
 SCHEMA = "post_key long, phrase string"
 
 
 def chunk_by_rules(corpus: DataFrame) -> DataFrame:
     return explode_strings(corpus, "text", candidate_phrases, "phrase")
+
+
+def chunk_by_tagger(corpus: DataFrame) -> DataFrame:
+    return explode_strings(corpus, "text", _problems, "phrase")
+
+
+def _problems(text: str) -> set[str]:
+    tagged = shipped_tagger().tag(text)
+    return {phrase_key(span.phrase(tagged.tokens)) for span in tagged.problems()}
 
 
 def explode_strings(

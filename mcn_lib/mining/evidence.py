@@ -5,15 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow.compute as pc
 
-from mcn_lib.encoders.phrase_encoder import Encodes, Recalling
+from mcn_lib.encoders.phrase_encoder import Encodes
 from mcn_lib.files import storage
 from mcn_lib.files.stages import Stage
 from mcn_lib.linking.evidence import Evidence
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.abbreviations import attested
-from mcn_lib.text.spans import word_class
 
-_EVERYDAY_PHRASES = 1000
 _LONGEST_ABBREVIATION = 6
 
 
@@ -35,16 +33,10 @@ def gather_evidence(
         [("posts", "descending"), ("word", "ascending")]
     )
     word_posts = dict(zip(counted["word"].to_pylist(), counted["posts"].to_pylist(), strict=True))
-    words = [word for word in word_posts if word_class(word) not in "x."][:most]
-    vectors = encoder.encode(texts).astype(np.float16)
-    word_vectors = Recalling(encoder, dict(zip(texts, vectors, strict=True))).encode(words).astype(np.float16)
     return Evidence(
         phrases=texts,
         phrase_posts=posts,
-        phrase_vectors=vectors,
-        everyday_phrases=phrases.filter(~pc.field("medical"))["phrase"][:_EVERYDAY_PHRASES].to_pylist(),
+        phrase_vectors=encoder.encode(texts).astype(np.float16),
         abbreviations=attested(shared_posts, phrase_posts),
         word_posts=word_posts,
-        words=words,
-        word_vectors=word_vectors,
     )

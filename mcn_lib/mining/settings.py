@@ -23,8 +23,8 @@ class MiningSettings(Settings):
 
 
 class ChunkerSettings(Settings):
-    method: Literal["rules", "spark-nlp"] = "rules"
-    """How posts are cut into phrases."""
+    method: Literal["rules", "spark-nlp", "problems"] = "rules"
+    """How posts are cut into phrases. `problems` takes the spans that the tagger marks."""
     tagger: str = Field("pos_anc", min_length=1)
     """For `spark-nlp`: a pretrained tagger's name, a saved tagger's folder, or a `.conllu` file to train one on."""
     tagger_iterations: PositiveInt = 3

@@ -20,6 +20,7 @@ from mcn_lib.mining.settings import MiningConfig
 from mcn_lib.mining.svm import PhraseFilter
 from mcn_lib.posts.snapshot import Snapshot, snapshot
 from mcn_lib.spark.frames import kept_on_disk, read_frame, spread, write_frame
+from mcn_lib.tagging.tagger import tagger_id
 from mcn_lib.targets.text import named_only
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.background import background_findings, background_ontology
@@ -117,6 +118,8 @@ class Mining:
         inputs: list[Any] = [posts.fingerprint, settings.method]
         if settings.method == "spark-nlp":
             inputs += [settings.model_dump(), _file_digest(settings.tagger), self.config.seed]
+        elif settings.method == "problems":
+            inputs.append(tagger_id())
 
         def compute(folder: UPath) -> Counts:
             if settings.method == "spark-nlp":
@@ -124,6 +127,8 @@ class Mining:
 
                 tagger = load_tagger(self.spark, settings, self.config.seed)
                 phrases = chunk_by_spark_nlp(self._corpus(posts), tagger, settings.patterns)
+            elif settings.method == "problems":
+                phrases = chunking.chunk_by_tagger(self._corpus(posts))
             else:
                 phrases = chunking.chunk_by_rules(self._corpus(posts))
             return {"phrases_in_posts": write_frame(phrases, folder, chunking.SCHEMA).count()}

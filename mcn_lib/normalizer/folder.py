@@ -25,14 +25,10 @@ from mcn_lib.linking.usage import Usage
 from mcn_lib.linking.wordings import Wordings
 from mcn_lib.normalizer.manifest import FORMAT_VERSION, Manifest, TerminologyNote, check_writable
 from mcn_lib.normalizer.model import Model
-from mcn_lib.tagging.phrase_table import PhraseTable
-from mcn_lib.tagging.sketch import Sketcher
-from mcn_lib.tagging.tagger import Tagger
 from mcn_lib.version import __version__
 
 _TERMINOLOGY_FILE = "terminology.parquet"
 _VECTORS_FILE = "vectors.safetensors"
-_SKETCHER_FILE = "sketcher.safetensors"
 _RULES_FILE = "rules.json"
 _LISTS_FILE = "terms.faiss"
 _WORDINGS_FILE, _WORDING_LISTS_FILE = "wordings.safetensors", "wordings.faiss"
@@ -48,9 +44,9 @@ def write_model(folder: UPath, model: Model, settings: dict[str, Any], built_fro
         settings["linker"]["semantic_types"],
         settings["linker"]["stop_terms"],
     ]
-    inference += [model.min_score, calibration, model.tagger.weights]
+    inference += [model.min_score, calibration]
     with tempfile.TemporaryDirectory() as name:
-        _save_parts(linker, model.tagger, local := Path(name))
+        _save_parts(linker, local := Path(name))
 
         def manifest(files: str) -> dict[str, Any]:
             return Manifest(
@@ -62,7 +58,6 @@ def write_model(folder: UPath, model: Model, settings: dict[str, Any], built_fro
                 trained=linker.terms.targets is not None,
                 min_score=model.min_score,
                 calibration=calibration,
-                mention_weights=model.tagger.weights,
                 built_from=built_from,
                 terminology=TerminologyNote.of(linker.terminology),
                 settings=settings,
@@ -71,29 +66,22 @@ def write_model(folder: UPath, model: Model, settings: dict[str, Any], built_fro
         replace_folder(folder, local, manifest)
 
 
-def _save_parts(linker: PhraseLinker, tagger: Tagger, folder: Path) -> None:
+def _save_parts(linker: PhraseLinker, folder: Path) -> None:
     terms, teaching = linker.terms, linker.teaching
-    for part in (terms.encoder, linker.evidence, terms.lexicon, tagger.table):
-        if part:
-            part.save(folder)
+    for part in (terms.encoder, linker.evidence, terms.lexicon):
+        part.save(folder)
     linker.terminology.save(UPath(folder / _TERMINOLOGY_FILE))
-    rules = {
-        "overruled_terms": sorted(teaching.overruled_terms if teaching else ()),
-        "screen": tagger.screen_trees,
-    }
+    rules = {"overruled_terms": sorted(teaching.overruled_terms if teaching else ())}
     (folder / _RULES_FILE).write_text(json.dumps(rules))
     arrays = {
         "terms": terms.vectors.vectors,
         "targets": terms.targets,
         "centers": linker.usage.centers,
         "concept_posts": linker.usage.posts,
-        "probe": tagger.probe,
     }
     if teaching:
         arrays |= {f"lesson_{name}": array for name, array in teaching.lesson._asdict().items()}
     save_arrays(arrays, folder / _VECTORS_FILE)
-    if tagger.sketcher:
-        save_arrays(tagger.sketcher._asdict(), folder / _SKETCHER_FILE)
     if terms.vectors.lists is not None:
         save_lists(terms.vectors.lists, folder / _LISTS_FILE)
     if terms.wordings:
@@ -140,11 +128,4 @@ def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
             Calibration(*manifest.calibration) if manifest.calibration else None,
         )
     usage = Usage(arrays.get("centers"), arrays.get("concept_posts"))
-    sketcher = (
-        Sketcher(**mapped_arrays(files / _SKETCHER_FILE)) if (files / _SKETCHER_FILE).exists() else None
-    )
-    return Model(
-        PhraseLinker(terms, Evidence.load(files), usage, teaching),
-        Tagger(arrays["probe"], manifest.mention_weights, rules["screen"], sketcher, PhraseTable.load(files)),
-        manifest.min_score,
-    )
+    return Model(PhraseLinker(terms, Evidence.load(files), usage, teaching), manifest.min_score)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from upath import UPath
 
@@ -11,15 +11,13 @@ from mcn_lib.encoders.phrase_encoder import Hardware
 from mcn_lib.errors import InputError
 from mcn_lib.files import storage
 from mcn_lib.linking.ranker import Candidate
-from mcn_lib.linking.settings import CHANGE_AN_APPRAISAL, FIXED_WHEN_BUILT, NormalizerSettings
+from mcn_lib.linking.settings import FIXED_WHEN_BUILT, NormalizerSettings
 from mcn_lib.normalizer.folder import read_model
 from mcn_lib.normalizer.manifest import read_manifest
+from mcn_lib.tagging.mentions import MentionFinder
 from mcn_lib.tagging.results import Mention, Reading
 from mcn_lib.text.language import is_english
-from mcn_lib.text.tokens import opens_with
-
-if TYPE_CHECKING:
-    from mcn_lib.tagging.mentions import MentionFinder
+from mcn_lib.text.quotes import own_title
 
 _POSTS_AT_ONCE = 500
 
@@ -70,10 +68,7 @@ class LoadedModel:
             batch = posts[start : start + _POSTS_AT_ONCE]
             english = [is_english(f"{title}\n{text}") for title, text in batch]
             read = [post if wanted else ("", "") for post, wanted in zip(batch, english, strict=True)]
-            # A title that the text repeats at its start is read there.
-            titles = self.finder.find(
-                ["" if opens_with(text, title) else title for title, text in read], "title"
-            )
+            titles = self.finder.find([own_title(title, text) for title, text in read], "title")
             texts = self.finder.find([text for _, text in read], "text")
             readings += [
                 Reading(
@@ -85,8 +80,10 @@ class LoadedModel:
 
     @cached_property
     def min_score(self) -> float:
-        if self.settings.min_score is not None:
-            return self.settings.min_score
+        return self._own_min_score if self.settings.min_score is None else self.settings.min_score
+
+    @cached_property
+    def _own_min_score(self) -> float:
         if "search" not in self._changed:
             return self.model.min_score
         # The stored threshold is on the other search's scale.
@@ -95,13 +92,9 @@ class LoadedModel:
         return abstention_threshold(self.ranker)
 
     @cached_property
-    def finder(self) -> "MentionFinder":
-        from mcn_lib.tagging.mentions import MentionFinder
-
-        table_holds = self._changed.isdisjoint(CHANGE_AN_APPRAISAL)
-        return MentionFinder(
-            self.model.linker, self.model.tagger, self.settings, self.model_id, table_holds=table_holds
-        )
+    def finder(self) -> MentionFinder:
+        stop_terms = self.manifest.settings["linker"]["stop_terms"]
+        return MentionFinder(self.model.linker, self.settings, self._own_min_score, stop_terms, self.model_id)
 
 
 def _strings(values: Iterable[str], method: str) -> list[str]:

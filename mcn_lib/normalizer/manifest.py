@@ -35,7 +35,6 @@ class Manifest(BaseModel):
     """Below it, `normalize` abstains."""
     calibration: tuple[float, float] | None
     """If the model has labels, and its scores are therefore probabilities."""
-    mention_weights: dict[str, float]
     built_from: str | None
     terminology: TerminologyNote
     settings: dict[str, Any]
@@ -43,8 +42,10 @@ class Manifest(BaseModel):
 
     @property
     def current_settings(self) -> dict[str, Any]:
-        """Format 1 had `normalizer.narrowing`."""
-        normalizer = {key: value for key, value in self.settings["normalizer"].items() if key != "narrowing"}
+        """Format 1 had `normalizer.narrowing` and `normalizer.screen`."""
+        normalizer = {
+            k: v for k, v in self.settings["normalizer"].items() if k not in ("narrowing", "screen")
+        }
         return self.settings | {"normalizer": normalizer}
 
 

@@ -16,10 +16,10 @@ MENTION = pa.struct(
         "name": pa.string(),
         "score": pa.float64(),
         "candidates": pa.list_(CANDIDATE),
+        "role": pa.string(),
         "negated": pa.bool_(),
         "hypothetical": pa.bool_(),
         "experiencer": pa.string(),
-        "cue": pa.string(),
         "model_id": pa.string(),
         "reviewed": pa.bool_(),
     }

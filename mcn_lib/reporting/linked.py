@@ -35,6 +35,7 @@ _OF_A_MENTION = (
     "text",
     "concept_id",
     "name",
+    "role",
     "negated",
     "hypothetical",
     "experiencer",

@@ -1,14 +1,16 @@
 """Which of a post's drugs each mention goes with, and in what role."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mcn_lib.reporting.conditions import Treated
 from mcn_lib.reporting.drugs import DrugNames, Named, ingredients
 from mcn_lib.reporting.settings import ReportSettings
-from mcn_lib.tagging.assertion.sentences import read_sentences, spellings
-from mcn_lib.tagging.role_names import Role
-from mcn_lib.tagging.roles import DRUG, MENTION, Wording, roles
+from mcn_lib.tagging.labels import Role
+from mcn_lib.tagging.tagger import shipped_tagger
 from mcn_lib.text.quotes import without_quotes
+from mcn_lib.text.sentences import sentences
 from mcn_lib.text.spans import Span, span_of
 from mcn_lib.text.tokens import tokenize, word_set, words
 
@@ -26,8 +28,8 @@ class Link(NamedTuple):
     end: int
     concept_id: str
     drug: str | None
-    role: Role | None
-    """None, as is the drug, for a mention that goes with no drug."""
+    """None for a mention that goes with none of the post's drugs."""
+    role: Role
     sentence_start: int
     sentence_end: int
 
@@ -42,8 +44,8 @@ class Linked(NamedTuple):
 class _Field:
     def __init__(self, text: str, mentions: list[Row], names: DrugNames) -> None:
         self.tokens = tokenize(without_quotes(text))
-        self.words = spellings(self.tokens)
-        self.mentions = mentions
+        self.words = [token.text for token in self.tokens]
+        self.mentions = _with_roles(mentions, text)
         self.spans = [span_of(self.tokens, mention["start"], mention["end"]) for mention in mentions]
         # "Insulin resistance" names no drug.
         self.named = [
@@ -51,18 +53,12 @@ class _Field:
         ]
 
     def in_sentences(self) -> Iterator[tuple[Row, Span, Span]]:
-        read = read_sentences(self.words, self.tokens, self.spans) if self.spans else []
-        sentences = [Span(sentence.pieces[0].first, sentence.pieces[-1].last) for sentence in read]
+        """A mention may reach across a stop, as "gained 5 lbs. a week" does."""
+        found = list(sentences(self.tokens)) if self.spans else []
+        ends = [sentence.last for sentence in found]
         for mention, span in zip(self.mentions, self.spans, strict=True):
-            yield mention, span, next(sentence for sentence in sentences if span.first < sentence.last)
-
-    def masked(self) -> list[str]:
-        """Each mention and drug as one word, followed by blanks."""
-        masked = list(self.words)
-        for mask, spans in ((DRUG, [named.span for named in self.named]), (MENTION, self.spans)):
-            for first, last in spans:
-                masked[first:last] = [mask] + [""] * (last - first - 1)
-        return masked
+            own = [span, *found[bisect_right(ends, span.first) : bisect_left(ends, span.last) + 1]]
+            yield mention, span, Span(min(own).first, max(sentence.last for sentence in own))
 
 
 class Linker:
@@ -92,26 +88,32 @@ class Linker:
     ) -> Iterator[Link]:
         subjects = given or sorted(drugs)
         default = subjects if len(subjects) == 1 else []
-        places, wordings = [], []
+        treated = Treated(condition)
         for field in fields:
-            masked = field.masked()
             for mention, span, sentence in field.in_sentences():
-                places.append((field, mention, span, sentence))
-                wordings.append(Wording.of(mention, masked, span, sentence))
-        found = roles(wordings, condition, bool(given)) if drugs else [None] * len(places)
-        for (field, mention, span, sentence), role in zip(places, found, strict=True):
-            if not self._counts(mention):
-                continue
-            nearest = _nearest_drugs(field, span, sentence, has_default=bool(default)) or default
-            where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
-            around = (field.tokens[sentence.first].start, field.tokens[sentence.last - 1].end)
-            linked = [Link(*where, drug, role, *around) for drug in nearest if drug in drugs]
-            yield from linked or [Link(*where, None, None, *around)]
+                if not self._counts(mention):
+                    continue
+                nearest = _nearest_drugs(field, span, sentence, has_default=bool(default)) or default
+                where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
+                role = treated.role(mention)
+                around = (field.tokens[sentence.first].start, field.tokens[sentence.last - 1].end)
+                linked = [Link(*where, drug, role, *around) for drug in nearest if drug in drugs]
+                yield from linked or [Link(*where, None, role, *around)]
 
     def _counts(self, mention: Row) -> bool:
         kinds = {"negated": mention["negated"], "hypothetical": mention["hypothetical"]}
         kinds["other"] = mention["experiencer"] == "other"
         return all(kind in self._settings.include for kind, holds in kinds.items() if holds)
+
+
+def _with_roles(mentions: list[Row], text: str) -> list[Row]:
+    """Format 1 stored none, and a report may come before the first night that reads its posts again."""
+    if all(mention["role"] for mention in mentions):
+        return mentions
+    tagged = shipped_tagger().tag(text)
+    return [
+        {**mention, "role": tagged.status_at(mention["start"], mention["end"]).role} for mention in mentions
+    ]
 
 
 def _as_given(field: _Field, given: list[str]) -> list[Named]:

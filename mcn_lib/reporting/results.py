@@ -1,7 +1,6 @@
 """The tables of an output of `mcn score`. docs/report.md describes each column."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -13,7 +12,7 @@ from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.scoring.schemas import POSTS
-from mcn_lib.tagging.role_names import Role
+from mcn_lib.tagging.labels import ROLES, Role
 
 
 class Tables:
@@ -100,10 +99,10 @@ class Tables:
         )
 
     def _hits(self, by: Sequence[str], drug: str | None, role: Role | None, roll_up: bool) -> DataFrame:
-        if role not in (None, *get_args(Role)):
-            raise InputError(f"The role {role!r} is none of {', '.join(get_args(Role))}.")
+        if role not in (None, *ROLES):
+            raise InputError(f"The role {role!r} is none of {', '.join(ROLES)}.")
         hits = self._of_drug(self._study.hits().where(F.col("rolled_up") == bool(roll_up)), drug)
-        hits = hits.where("drug is not null") if {"drug", "role"} & set(by) else hits
+        hits = hits.where("drug is not null") if "drug" in by else hits
         return hits.where(F.col("role") == role) if role else hits
 
     def _of_drug(self, rows: DataFrame, drug: str | None) -> DataFrame:

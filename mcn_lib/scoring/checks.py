@@ -14,6 +14,7 @@ from mcn_lib.scoring.manifest import Manifest
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import TABLES
 from mcn_lib.scoring.settings import ScoringSettings
+from mcn_lib.tagging.tagger import tagger_id
 
 
 def stored_results(out: UPath) -> Manifest:
@@ -28,8 +29,9 @@ def stored_results(out: UPath) -> Manifest:
 
 
 def check_scorable(posts: object, out: UPath, settings: ScoringSettings) -> None:
-    new_decisions = read_decisions(out)[1].decisions_id != Record(out).latest().decisions_id
-    if posts is None and not (settings.rescore or settings.forget_authors or new_decisions):
+    stored = Record(out).latest()
+    is_behind = read_decisions(out)[1].decisions_id != stored.decisions_id or has_another_tagger(stored)
+    if posts is None and not (settings.rescore or settings.forget_authors or is_behind):
         raise InputError("Give the posts with --posts, or set scoring.rescore=true to use the stored ones.")
     check_apart(posts, out)
     if isinstance(posts, str | os.PathLike | UPath):
@@ -55,6 +57,11 @@ def must_rescore(stored: Manifest, model_id: str, out: UPath, settings: ScoringS
             "Choose another --out, or set scoring.rescore=true to score the stored posts again."
         )
     return changed
+
+
+def has_another_tagger(stored: Manifest) -> bool:
+    """An upgrade of mcn brings its tagger to every model, so nobody has to ask for the posts to be read again."""
+    return bool(stored.runs) and stored.tagger_id != tagger_id()
 
 
 def must_forget_authors(stored: Manifest, key: AuthorKey, out: UPath, settings: ScoringSettings) -> bool:

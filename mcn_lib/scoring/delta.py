@@ -40,6 +40,9 @@ def publish(table: Table, draft: Draft, lock: Lock) -> None:
     published = table.published() if storage.names(table.folder / "_delta_log") else None
     if published == table.sources:
         return
+    # An upgrade of mcn may bring other columns, and Delta changes those only with all the rows.
+    if published and _columns(draft.spark, table) != {*table.schema.names, "part"}:
+        published = None
     earlier = published or {}
     changed = [
         part for part in sorted({*earlier, *table.sources}) if earlier.get(part) != table.sources.get(part)
@@ -51,12 +54,16 @@ def publish(table: Table, draft: Draft, lock: Lock) -> None:
     writer = writer.option("partitionOverwriteMode", "static")
     if published is None:
         # Delta's log outlasts a vacuum, and holds the least and greatest value of each indexed column.
-        writer = writer.option("delta.dataSkippingNumIndexedCols", len(KEY))
+        writer = writer.option("delta.dataSkippingNumIndexedCols", len(KEY)).option("overwriteSchema", True)
     else:
         writer = writer.option("replaceWhere", f"part in ({', '.join(map(str, changed))})")
     lock.check()
     writer.save(storage.spark_uri(table.folder))
     table.note_published(table.sources)
+
+
+def _columns(spark: SparkSession, table: Table) -> set[str]:
+    return set(spark.read.format("delta").load(storage.spark_uri(table.folder)).columns)
 
 
 def vacuum(spark: SparkSession, table: Table) -> None:

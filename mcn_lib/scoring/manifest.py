@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Files = dict[str, int]
 """The size of each file, by its path inside the record."""
@@ -36,6 +36,8 @@ class Run(BaseModel):
     finished: datetime
     source: str | None
     model_id: str
+    tagger_id: str | None = None
+    """None in format 1, whose mentions have no role."""
     decisions_id: str | None = None
     mcn_version: str
     counts: Counts
@@ -65,6 +67,10 @@ class Manifest(BaseModel):
     @property
     def model_id(self) -> str | None:
         return self.runs[-1].model_id if self.runs else None
+
+    @property
+    def tagger_id(self) -> str | None:
+        return self.runs[-1].tagger_id if self.runs else None
 
     @property
     def decisions_id(self) -> str | None:

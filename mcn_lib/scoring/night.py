@@ -1,5 +1,6 @@
 """From a night's rows to the record's next version."""
 
+import logging
 from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from mcn_lib.posts.schema import SCHEMA as INPUT
 from mcn_lib.posts.snapshot import checked_counts
 from mcn_lib.scoring import ledger, parts, placement, rejections
 from mcn_lib.scoring.authors import AuthorKey
-from mcn_lib.scoring.checks import must_forget_authors, must_rescore
+from mcn_lib.scoring.checks import has_another_tagger, must_forget_authors, must_rescore
 from mcn_lib.scoring.concepts import copy_terminology, searched_types, stored_terminology
 from mcn_lib.scoring.decisions import read_decisions
 from mcn_lib.scoring.draft import Draft
@@ -23,7 +24,10 @@ from mcn_lib.scoring.ledger import Action
 from mcn_lib.scoring.manifest import Counts, Manifest, Part, Run
 from mcn_lib.scoring.overruling import Overruler
 from mcn_lib.scoring.settings import ScoringConfig
+from mcn_lib.tagging.tagger import tagger_id
 from mcn_lib.version import __version__
+
+log = logging.getLogger("mcn")
 
 Source = storage.Location | DataFrame | None
 
@@ -45,6 +49,11 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
     key, out = AuthorKey.from_environment(), draft.record.folder.parent
     rescore = must_rescore(before, model.model_id, out, settings)
     forget = must_forget_authors(before, key, out, settings)
+    if has_another_tagger(before):
+        posts, rescore = sum(part.posts for part in before.parts.values()), True
+        log.info(
+            "%s: this mcn has a new tagger, so the %s stored posts are read again, once.", out, f"{posts:,}"
+        )
     _, decisions = read_decisions(out)
     new_decisions = decisions.decisions_id != before.decisions_id
     read = _read_input(draft, source, key, settings.as_of or started, config)
@@ -94,6 +103,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
                 finished=datetime.now(UTC),
                 source=_name_of(source),
                 model_id=model.model_id,
+                tagger_id=tagger_id(),
                 decisions_id=decisions.decisions_id,
                 mcn_version=__version__,
                 counts=_counts(read, changes.actions, written, stored),

@@ -4,11 +4,11 @@ from operator import itemgetter
 from typing import Any
 
 from mcn_lib.scoring.decisions import Meaning, Verdicts
-from mcn_lib.tagging.assertion import judge
+from mcn_lib.tagging.tagger import shipped_tagger
+from mcn_lib.tagging.words import own_tokens
 from mcn_lib.text.matching import PhraseFinder
-from mcn_lib.text.quotes import without_quotes
-from mcn_lib.text.spans import span_of
-from mcn_lib.text.tokens import opens_with, phrase_key, tokenize
+from mcn_lib.text.quotes import own_title
+from mcn_lib.text.tokens import phrase_key
 
 MentionRow = dict[str, Any]
 """The fields of the mentions table, as Arrow takes them."""
@@ -30,7 +30,7 @@ class Overruler:
                 kept.append(mention)
             elif meaning := self._verdicts[phrase]:
                 kept.append(mention | _decided(meaning, mention["candidates"]))
-        fields = {"title": "" if opens_with(text, title) else title, "text": text}
+        fields = {"title": own_title(title, text), "text": text}
         return [
             mention
             for field, words in fields.items()
@@ -39,7 +39,7 @@ class Overruler:
 
     def _with_missed(self, field: str, text: str, mentions: list[MentionRow]) -> list[MentionRow]:
         """An accepted phrase is a mention wherever it stands, unless a mention there reaches beyond it."""
-        tokens = tokenize(without_quotes(text))
+        tokens = own_tokens(text)
         added = []
         for span, phrase in self._finder.find(tokens):
             start, end = tokens[span.first].start, tokens[span.last - 1].end
@@ -55,12 +55,10 @@ class Overruler:
                 added.append(new)
         if not added:
             return mentions
-        mentions.sort(key=itemgetter("start", "end"))
-        spans = [span_of(tokens, mention["start"], mention["end"]) for mention in mentions]
-        for mention, assertion in zip(mentions, judge(text, tokens, spans), strict=True):
-            if mention in added:
-                mention.update(assertion._asdict())
-        return mentions
+        tagged = shipped_tagger().tag(text)
+        for mention in added:
+            mention.update(tagged.status_at(mention["start"], mention["end"])._asdict())
+        return sorted(mentions, key=itemgetter("start", "end"))
 
 
 def _decided(meaning: Meaning, candidates: list[dict[str, Any]]) -> MentionRow:

@@ -25,7 +25,7 @@ REJECTED = pa.schema(
 )
 RUNS = pa.schema(
     {"run": pa.int32(), "started": _TIME, "finished": _TIME}
-    | dict.fromkeys(("source", "model_id", "decisions_id", "mcn_version"), pa.string())
+    | dict.fromkeys(("source", "model_id", "tagger_id", "decisions_id", "mcn_version"), pa.string())
     | dict.fromkeys(Counts.model_fields, pa.int64())
 )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mcn_lib.linking.ranker import Candidate
+from mcn_lib.tagging.labels import Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,11 +17,10 @@ class Mention:
     name: str
     score: float
     candidates: tuple[Candidate, ...]
+    role: Role
     negated: bool
     hypothetical: bool
     experiencer: Literal["self", "other"]
-    cue: str | None
-    """The words, as written, that made it negated, hypothetical or someone else's."""
     model_id: str
 
 
@@ -32,4 +32,4 @@ class Reading:
     english: bool
     """A post that is not in English is not scored."""
     abstentions: list[str]
-    """Phrases that read as medical, and that no concept fits."""
+    """Phrases that state a problem, and that no concept fits."""

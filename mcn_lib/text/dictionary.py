@@ -72,11 +72,6 @@ class TermMatcher:
         self._entries = entries
         self._first_words: dict[str, int] = {}
 
-    def rules_out(self, phrase: str) -> bool:
-        """Whether the phrase would be a term but for its case or number, as with "wed" and "hive"."""
-        entry = self._entry(_key(phrase.split()))
-        return bool(entry & _CAPITALS or (entry & _PLURAL and not _is_plural(phrase)))
-
     def find_rows(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[Span, int]]:
         """The longest matches, left to right, that do not overlap."""
         if len(known := self._first_words) > _REMEMBERED_WORDS:

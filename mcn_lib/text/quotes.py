@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from mcn_lib.text.tokens import opens_with
+
 Range = tuple[int, int]
 
+_OF_A_REPLY = re.compile(r"\s*(?:re|reply to)\s?(?:\[\d+\])?\s?[:：]", re.IGNORECASE)
 _TAG = re.compile(
     r"""<(?P<html_end>/?)(?P<html>blockquote|aside)\b(?P<attributes>[^<>]{0,500})>
     | &lt;(?P<escaped_end>/?)(?P<escaped>blockquote)&gt;
@@ -164,3 +167,8 @@ def without_quotes(text: str) -> str:
         pieces += [text[done:start], "\n".ljust(end - start)]
         done = end
     return "".join([*pieces, text[done:]])
+
+
+def own_title(title: str, text: str) -> str:
+    """Nothing if the title is that of the post being answered, or if the text repeats it at its start."""
+    return "" if _OF_A_REPLY.match(title) or opens_with(text, title) else title

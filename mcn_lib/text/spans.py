@@ -47,7 +47,7 @@ _CLASSES = {
 _CLASS_OF = {word: letter for letter, members in _CLASSES.items() for word in members.split()}
 
 # W is a content word. Every pattern is tried at every token, so phrases overlap.
-CHUNK_PATTERNS = [
+_PATTERNS = [
     re.compile(f"(?=({pattern}))")
     for pattern in (
         r"(?<!W)W{1,4}(?!W)",  # "dry mouth"
@@ -75,11 +75,11 @@ class Span(NamedTuple):
 
 
 def candidate_spans(tokens: Sequence[Token]) -> list[Span]:
-    classes = word_classes(tokens)
-    return sorted({Span(*match.span(1)) for pattern in CHUNK_PATTERNS for match in pattern.finditer(classes)})
+    classes = _word_classes(tokens)
+    return sorted({Span(*match.span(1)) for pattern in _PATTERNS for match in pattern.finditer(classes)})
 
 
-def word_classes(tokens: Sequence[Token]) -> str:
+def _word_classes(tokens: Sequence[Token]) -> str:
     """A letter for each token."""
     return "".join([word_class(word) if is_word else "." for word, _, _, is_word in tokens])
 

@@ -20,16 +20,9 @@ from mcn_lib.linking.threshold import abstention_threshold
 from mcn_lib.linking.usage import centers, find_usage
 from mcn_lib.linking.wordings import Wordings
 from mcn_lib.normalizer.model import Model
-from mcn_lib.tagging.appraisal import Appraiser, fitted_weights
-from mcn_lib.tagging.phrase_table import PhraseTable
-from mcn_lib.tagging.screen import fitted_trees
-from mcn_lib.tagging.sketch import fit_sketcher
-from mcn_lib.tagging.tagger import Tagger
 from mcn_lib.terminology import Terminology
-from mcn_lib.terminology.linkable import linkable_concepts
 from mcn_lib.terminology.wordings.attaching import Attachment, attach
 from mcn_lib.text.tokens import phrase_key
-from mcn_lib.training.findings import fit_probe
 from mcn_lib.training.labelling import teach
 from mcn_lib.training.settings import FittingConfig
 
@@ -105,7 +98,7 @@ def _searchable(vectors: Vectors, settings: NormalizerSettings) -> Vectors:
 
 def fit_model(terms: Terms, evidence: Evidence, config: FittingConfig) -> Model:
     linker, settings = fit_linker(terms, evidence, config), config.normalizer
-    return Model(linker, fit_tagger(linker, settings), abstention_threshold(linker.ranker(settings)))
+    return Model(linker, abstention_threshold(linker.ranker(settings)))
 
 
 def fit_linker(terms: Terms, evidence: Evidence, config: FittingConfig) -> PhraseLinker:
@@ -115,27 +108,6 @@ def fit_linker(terms: Terms, evidence: Evidence, config: FittingConfig) -> Phras
     )
     untaught = PhraseLinker(terms, evidence, usage)
     return PhraseLinker(terms, evidence, usage, teach(untaught, settings, config.seed))
-
-
-def fit_tagger(linker: PhraseLinker, settings: NormalizerSettings) -> Tagger:
-    terms, evidence = linker.terms, linker.evidence
-    clinical = [terms.catalog.rows[c.concept_id] for c in linkable_concepts(linker.terminology, None)]
-    term_rows = np.flatnonzero(np.isin(terms.vectors.owners, clinical)).tolist()
-    probe = fit_probe(terms.encoder, terms.vectors, term_rows, evidence)
-    weights = fitted_weights("untrained" if terms.targets is None else "trained")
-    if not evidence.phrases:
-        return Tagger(probe, weights, fitted_trees(), None, None)
-    sketcher = fit_sketcher(evidence.words, evidence.word_vectors, evidence.phrases, evidence.phrase_vectors)
-    return Tagger(probe, weights, fitted_trees(), sketcher, _phrase_table(linker, probe, settings))
-
-
-def _phrase_table(linker: PhraseLinker, probe: np.ndarray, settings: NormalizerSettings) -> PhraseTable:
-    """The phrases and words of the posts, appraised, so that scoring need not encode them."""
-    evidence = linker.evidence
-    known = dict(zip(evidence.phrases, evidence.phrase_vectors, strict=True))
-    known |= zip(evidence.words, evidence.word_vectors, strict=True)
-    appraiser = Appraiser(linker, probe, settings, Recalling(linker.terms.encoder, known))
-    return PhraseTable.joined([appraiser.appraise(part) for part in _parts(sorted(known))])
 
 
 def _parts(phrases: Sequence[str]) -> list[Sequence[str]]:

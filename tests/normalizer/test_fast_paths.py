@@ -1,7 +1,6 @@
 import json
 import os
 import pickle
-import random
 import shutil
 from unittest.mock import Mock
 
@@ -10,19 +9,12 @@ import pytest
 from mcn_lib import InputError, Normalizer
 from mcn_lib.encoders.phrase_encoder import PhraseEncoder
 from mcn_lib.files import storage
-from mcn_lib.tagging import options
+from mcn_lib.tagging import phrases as meanings
 
 
 @pytest.fixture(scope="module")
 def posts(demo_posts):
     return [json.loads(line)["text"] for line in demo_posts.read_text().splitlines()[:40]]
-
-
-@pytest.fixture
-def screened(finished_run, monkeypatch):
-    """The demo posts have too few words for a screen, unless it is forced."""
-    monkeypatch.setattr(options, "FEWEST_WORDS", 0)
-    return lambda **settings: Normalizer.load(finished_run / "model", {"normalizer": settings})
 
 
 @pytest.fixture
@@ -32,49 +24,21 @@ def encoded(monkeypatch):
     return phrases
 
 
-def concepts(readings):
-    return {(post, mention.concept_id) for post, mentions in enumerate(readings) for mention in mentions}
-
-
-def test_the_screen_spares_most_encoding_and_keeps_the_concepts(screened, posts, encoded):
-    kept = concepts(screened().annotate(posts))
-    with_screen = len(encoded)
-    every = concepts(screened(screen=0).annotate(posts))
-    assert with_screen < (len(encoded) - with_screen) / 3
-    assert len(kept & every) >= 0.9 * len(every) > 10
-
-
-def test_what_was_read_before_changes_no_mention(screened, posts):
-    together, other = screened().annotate(posts), screened()
-    for row in random.Random(0).sample(range(len(posts)), len(posts)):
-        assert other.annotate([posts[row]]) == [together[row]]
-
-
-def test_a_full_memory_keeps_what_was_encoded(screened, posts, encoded, monkeypatch):
-    normalizer = screened(screen=0.1)
-    first, finder = normalizer.annotate(posts), normalizer.finder._options
-    for remembered, encodes_again in ((2 * len(finder._past_screen), False), (0, True)):
-        assert len(finder._lay) > remembered
-        monkeypatch.setattr(options, "_REMEMBERED_PHRASES", remembered)
+def test_a_phrase_is_encoded_once_and_a_full_memory_changes_no_mention(
+    indexed_model, posts, encoded, monkeypatch
+):
+    normalizer = Normalizer.load(indexed_model)
+    first = normalizer.annotate(posts)
+    assert 10 < len(encoded) < 10 * len(posts)
+    for remembered, encodes_again in ((len(encoded) + 10, False), (0, True)):
+        monkeypatch.setattr(meanings, "_REMEMBERED_PHRASES", remembered)
         encoded.clear()
         assert normalizer.annotate(posts) == first
         assert bool(encoded) == encodes_again
 
 
-def test_a_known_phrase_is_not_encoded_even_when_misspelt(screened, encoded):
-    mentions = screened().annotate(["dizzy", "headche"])
-    assert [[mention.name for mention in own] for own in mentions] == [["Vertigo"], ["Headache"]]
-    assert encoded == []
-
-
-def test_the_table_holds_what_encoding_would_give(screened, posts, encoded):
-    def found(normalizer):
-        return [[(m.start, m.end, m.candidates[:5]) for m in own] for own in normalizer.annotate(posts[:15])]
-
-    from_table = found(screened())
-    assert "dizzy" not in encoded
-    # Another number of candidates makes the table unusable, and changes nothing else.
-    assert found(screened(candidates=6)) == from_table
+def test_a_misspelt_problem_is_found(normalizer):
+    assert [mention.name for mention in normalizer.annotate(["I had a bad headche"])[0]] == ["Headache"]
 
 
 def test_a_setting_that_is_fixed_in_the_model_is_refused(indexed_model):
@@ -82,10 +46,12 @@ def test_a_setting_that_is_fixed_in_the_model_is_refused(indexed_model):
         Normalizer.load(indexed_model, {"normalizer": {"quantize": False}})
 
 
-def test_normalizing_imports_no_large_library(mcn, indexed_model):
+def test_normalizing_and_annotating_import_no_large_library(mcn, indexed_model):
     hidden = ("torch", "transformers", "pyspark", "sklearn", "scipy", "pandas")
     result = mcn("normalize", "--model", indexed_model, hidden=hidden, input="my head hurts\n")
     assert json.loads(result.stdout)["name"] == "Headache", result.stderr
+    result = mcn("annotate", "--model", indexed_model, hidden=hidden, input="It gave me a rash\n")
+    assert json.loads(result.stdout)["mentions"][0]["role"] == "reaction", result.stderr
 
 
 def test_a_remote_model_is_copied_once_and_stale_copies_go(indexed_model, tmp_path, monkeypatch):

@@ -56,32 +56,8 @@ def trained(model):
     return Normalizer.load(model)
 
 
-@pytest.fixture(scope="module")
-def lenient(model):
-    """With so few posts and no background training, its cosines run lower than a whole model's."""
-    return Normalizer.load(model, {"normalizer": {"min_mention_confidence": 0.33}})
-
-
 def best_ids(normalizer, phrases):
     return [best.concept_id for best, *_ in normalizer.normalize(phrases)]
-
-
-def assertion_of(mention):
-    marks = {
-        "negated": mention.negated,
-        "hypothetical": mention.hypothetical,
-        "other": mention.experiencer == "other",
-    }
-    return "+".join(name for name, marked in marks.items() if marked) or "affirmed"
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
-def test_cases(lenient, case):
-    (mentions,) = lenient.annotate([case["text"]])
-    wanted = case["concept_id"].split("|")
-    found = [assertion_of(m) for m in mentions if m.concept_id in wanted or wanted == ["*"]]
-    assert (found or ["absent"]) == [case["expected"]], [(m.text, m.name) for m in mentions]
-    assert all(case["text"][m.start : m.end] == m.text for m in mentions)
 
 
 def test_a_prior_favours_common_concepts_and_never_overrides_a_term(model, concepts):

@@ -47,7 +47,7 @@ def test_a_mention_has_its_place_candidates_and_assertion(normalizer):
         ("nausea", "09", False, True, "self"),
         ("vertigo", "11", False, False, "other"),
     ]
-    assert [(m.start, m.end, m.cue) for m in mentions[:2]] == [(22, 32, None), (44, 48, "no")]
+    assert [(m.start, m.end) for m in mentions[:2]] == [(22, 32), (44, 48)]
     for m in mentions:
         assert (m.field, m.model_id, m.score, len(m.candidates)) == ("text", normalizer.model_id, 1, 5)
         assert dataclasses.astuple(m.candidates[0]) == (m.concept_id, m.name, m.score)
@@ -118,6 +118,33 @@ def test_a_title_is_read_and_one_that_the_text_repeats_counts_once(spark, normal
     ]
 
 
+def test_the_title_of_a_reply_is_not_the_repliers_report(normalizer):
+    readings = normalizer.read_posts(
+        [(title, "I had a rash") for title in ("Re: Nausea", "RE[2]: Nausea", "Real nausea")]
+    )
+    assert [[m.name for m in r.mentions] for r in readings] == [
+        ["Skin rash"],
+        ["Skin rash"],
+        ["Nausea", "Skin rash"],
+    ]
+
+
+def test_a_problem_that_no_concept_fits_is_an_abstention(normalizer):
+    [reading] = normalizer.read_posts([("", "It gave me nausea, kidney stones and nosebleeds.")])
+    assert ([m.name for m in reading.mentions], reading.abstentions) == (
+        ["Nausea"],
+        ["kidney stones", "nosebleeds"],
+    )
+
+
+def test_a_list_with_no_commas_gives_each_term(normalizer):
+    assert [name for _, name in found(normalizer, "nausea headache insomnia")] == [
+        "Nausea",
+        "Headache",
+        "Insomnia",
+    ]
+
+
 def test_each_half_of_a_coordination_gives_its_concept(normalizer):
     assert found(normalizer, "I have back and muscle pain") == [
         ("back and muscle pain", "Back pain"),
@@ -131,7 +158,7 @@ def test_the_least_confidence_decides_on_lay_spans_and_never_on_terms(indexed_mo
         for least in (0.1, 0.9999)
     )
     post = "Day 3, so dizzy. A rash too"
-    assert found(lenient, post) == [("so dizzy", "Vertigo"), ("rash", "Skin rash")]
+    assert found(lenient, post) == [("dizzy", "Vertigo"), ("rash", "Skin rash")]
     assert found(strict, post) == [("rash", "Skin rash")]
 
 

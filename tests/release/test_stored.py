@@ -1,6 +1,7 @@
 """What each release stored opens whole. The archives come from freeze.py, and never change."""
 
 import json
+import shutil
 import tarfile
 from dataclasses import asdict
 from pathlib import Path
@@ -12,10 +13,13 @@ import pytest
 import mcn_lib
 from mcn_lib import Normalizer, Results
 from mcn_lib.files import storage
+from mcn_lib.scoring.record import Record
+from mcn_lib.tagging.labels import ROLES
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 # The 8-bit encoder's last digits depend on the processor.
 SCORES_WITHIN = 0.02
+OF_THE_READING = ("score", "candidates", "cue", "abstentions")
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
@@ -51,7 +55,7 @@ def test_a_model_gives_the_concepts_that_it_gave(release, cli, model):
 def test_a_model_finds_the_mentions_that_it_found(release, model):
     found = Normalizer.load(model).annotate(release.texts)
     for given, mentions in zip(release.annotate[model], found, strict=True):
-        unscored = [{k: v for k, v in m.items() if k not in ("score", "candidates")} for m in given]
+        unscored = [{k: v for k, v in m.items() if k not in ("score", "candidates", "cue")} for m in given]
         assert missing(unscored, list(map(asdict, mentions))) == []
 
 
@@ -86,14 +90,19 @@ def test_decisions_are_read(release, cli):
     ]
 
 
-def test_a_scores_folder_takes_another_night_and_gives_a_report(release, spark):
+def test_a_scores_folder_takes_another_night_and_gives_a_report(release, spark, caplog):
     first_night = Path("night1.jsonl").read_text().splitlines()
     new = {"id": "new", "author": "ann", "drug": "Zoloft", "text": "Feeling wobbly, a rash, and insomnia."}
     Path("night3.jsonl").write_text("\n".join([first_night[0], first_night[3], json.dumps(new)]))
     counts = mcn_lib.score(spark, "indexed", "night3.jsonl", "scores")
 
+    assert "the 11 stored posts are read again" in caplog.text
+    assert counts["rescored"] == 11
     for name, rows in release.tables.items():
-        assert missing(rows, table(name)) == [], name
+        kept = [{k: v for k, v in row.items() if k not in OF_THE_READING} for row in rows]
+        assert missing(kept, table(name)) == [], name
+    assert {mention["role"] for mention in table("mentions")} <= set(ROLES)
+    assert mcn_lib.score(spark, "indexed", "night3.jsonl", "scores")["rescored"] == 0
     posts = {post["post_id"]: post for post in table("posts")}
     assert posts.keys() - {post["post_id"] for post in release.tables["posts"]} == {"new"}
     assert "4" not in posts, "a replayed dump must not bring back the deleted post"
@@ -105,3 +114,32 @@ def test_a_scores_folder_takes_another_night_and_gives_a_report(release, spark):
     results = Results.load(spark, "scores")
     assert "Day 6: a " in Path(results.write_report("report.html")).read_text()
     results.close()
+
+
+def test_a_scores_folder_gives_roles_before_its_first_night_and_survives_a_kill_in_it(
+    release, spark, monkeypatch
+):
+    def links():
+        results = Results.load(spark, "scores")
+        rows = results.links().select("post_id", "concept_id", "role").collect()
+        results.close()
+        return set(rows)
+
+    before = links()
+    assert "reaction" in {link.role for link in before} <= set(ROLES)
+    commit = Record.commit
+
+    def keep_what_a_kill_would_leave(*arguments):
+        shutil.copytree("scores", "killed", ignore=shutil.ignore_patterns("locks"))
+        return commit(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Record, "commit", keep_what_a_kill_would_leave)
+        assert mcn_lib.score(spark, "indexed", None, "scores")["rescored"] == 11
+    unbroken = table("mentions")
+    shutil.rmtree("scores")
+    Path("killed").rename("scores")
+    assert len(table("mentions")) == len(release.tables["mentions"])
+    assert mcn_lib.score(spark, "indexed", None, "scores")["rescored"] == 11
+    assert table("mentions") == unbroken
+    assert before <= links()

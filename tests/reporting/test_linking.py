@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from mcn_lib.reporting.drugs import DrugNames
 from mcn_lib.reporting.linking import Linker
 from mcn_lib.reporting.settings import ReportSettings
+from mcn_lib.tagging.labels import ROLES
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +86,8 @@ def test_every_mention_is_linked_inside_its_sentence(link, text, column, conditi
     assert len({one.start for one in linked.links}) == text.count("[rash]")
     for one in linked.links:
         assert one.sentence_start <= one.start < one.end <= one.sentence_end
-        assert (one.drug in linked.drugs) == (one.role is not None)
+        assert one.drug in (None, *linked.drugs)
+        assert one.role in ROLES
 
 
 @pytest.mark.parametrize(

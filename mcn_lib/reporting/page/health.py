@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from pyspark.sql import functions as F
@@ -35,9 +36,8 @@ def read_health(study: Study) -> dict[str, Any]:
 
 def _run(run: Run, earlier: Sequence[Run]) -> dict[str, Any]:
     counts = run.counts
-    alike = [
-        other for other in earlier if (other.model_id, other.decisions_id) == (run.model_id, run.decisions_id)
-    ]
+    reader = attrgetter("model_id", "tagger_id", "decisions_id")
+    alike = [other for other in earlier if reader(other) == reader(run)]
     (rate, findings), (usual, earlier_findings) = _abstention_rate([run]), _abstention_rate(alike)
     drifted = False
     if rate is not None and usual is not None:

@@ -1,0 +1,30 @@
+"""Trains the tagger on the seed posts, and writes mcn_lib/tagging/weights.
+
+    python scripts/fit_tagger.py
+
+Run it after a change to the seed posts. It takes about half an hour on one core that has bfloat16 instructions.
+"""
+
+from pathlib import Path
+
+import click
+
+from mcn_lib import logs
+from mcn_lib.tagging.tagger import WEIGHTS_FOLDER
+from mcn_lib.training.tagger.fitting import Recipe, fit_tagger
+from mcn_lib.training.tagger.markup import seed_posts
+
+
+@click.command(help=__doc__)
+@click.option("--passes", default=Recipe.passes, show_default=True)
+@click.option("--seed", default=Recipe.seed, show_default=True)
+@click.option("--full-precision", is_flag=True, help="Faster on a processor with no bfloat16 instructions.")
+@click.option("--out", type=Path, default=WEIGHTS_FOLDER)
+def main(passes: int, seed: int, full_precision: bool, out: Path) -> None:
+    logs.show_progress()
+    posts, recipe = list(seed_posts()), Recipe(passes=passes, seed=seed, half_precision=not full_precision)
+    fit_tagger(posts(posts), recipe).export(out)
+
+
+if __name__ == "__main__":
+    main()
