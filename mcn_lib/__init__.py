@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mcn_lib.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mcn_lib.api.jobs import compact, decide, export, run, score
+    from mcn_lib.api.jobs import compact, decide, erase, export, run, score
     from mcn_lib.api.normalizer import Normalizer
     from mcn_lib.api.results import Results
     from mcn_lib.errors import InputError
@@ -24,6 +24,7 @@ __all__ = [
     "Results",
     "compact",
     "decide",
+    "erase",
     "export",
     "highlight",
     "run",
@@ -40,6 +41,7 @@ _MODULES = {
     "Results": "api.results",
     "compact": "api.jobs",
     "decide": "api.jobs",
+    "erase": "api.jobs",
     "export": "api.jobs",
     "highlight": "reporting.highlighting",
     "run": "api.jobs",

@@ -15,7 +15,7 @@ def needed_jars(config: Config, command: str) -> list[Jar]:
         jars.append(SPARK_NLP)
     if config.targets.needs_graph and command in ("demo", "run", "targets"):
         jars.append(GRAPHFRAMES)
-    if config.scoring.format == "delta" and command in ("demo", "score", "compact"):
+    if config.scoring.format == "delta" and command in ("demo", "score", "compact", "erase"):
         jars.append(DELTA)
     return jars
 

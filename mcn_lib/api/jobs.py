@@ -1,6 +1,7 @@
 """The jobs as functions. They use the caller's Spark session, and never stop it."""
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mcn_lib import logs
@@ -63,6 +64,25 @@ def compact(spark: "SparkSession", out: storage.Location, config: ConfigSource =
 
     logs.show_progress()
     compact_output(spark, storage.locate(out), load_config(config).scoring)
+
+
+def erase(
+    spark: "SparkSession",
+    out: storage.Location,
+    post_ids: Sequence[str] | str = (),
+    authors: Sequence[str] | str = (),
+    site: str | None = None,
+    config: ConfigSource = None,
+) -> int:
+    """Remove these posts, and all by these authors, from the output of `score` for good. Returns how many went."""
+    from mcn_lib.scoring.checks import Erasure
+    from mcn_lib.scoring.erasing import erase_posts
+
+    logs.show_progress()
+    ids, names = (
+        [given] if isinstance(given, str) else list(map(str, given)) for given in (post_ids, authors)
+    )
+    return erase_posts(spark, storage.locate(out), Erasure(ids, names, site), load_config(config).scoring)
 
 
 def decide(scores: storage.Location, sheet: storage.Location, encoding: str | None = None) -> dict[str, int]:

@@ -9,7 +9,7 @@ from mcn_lib.config import load_config
 from mcn_lib.files import storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.preflight import check_posts
-from mcn_lib.scoring.checks import check_compactable, check_scorable
+from mcn_lib.scoring.checks import Erasure, check_compactable, check_erasable, check_scorable
 
 
 @click.command()
@@ -39,4 +39,27 @@ def compact(out: str, config_file: str | None, overrides: Overrides) -> None:
         api.compact(spark, out, config)
 
 
-COMMANDS = (score, compact)
+@click.command()
+@click.option("--out", required=True, metavar="DIR", help="The output of `mcn score`.")
+@click.option("--post", "post_ids", multiple=True, metavar="ID", help="A post's id. It may be repeated.")
+@click.option(
+    "--author", "authors", multiple=True, metavar="NAME", help="As the dumps give it. It may be repeated."
+)
+@click.option("--site", help="Needed where several sites have the id. Unset: an author goes from every site.")
+@config_options
+def erase(
+    out: str,
+    post_ids: tuple[str, ...],
+    authors: tuple[str, ...],
+    site: str | None,
+    config_file: str | None,
+    overrides: Overrides,
+) -> None:
+    """Remove posts or authors from DIR, so that no dump can bring them back."""
+    config = load_config(config_file, overrides)
+    check_erasable(storage.locate(out), Erasure(post_ids, authors, site), config.scoring)
+    with command_session(config, "erase") as spark:
+        api.erase(spark, out, post_ids, authors, site, config)
+
+
+COMMANDS = (score, compact, erase)

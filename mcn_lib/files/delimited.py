@@ -1,18 +1,22 @@
-"""CSV and TSV, split so that a broken row costs only itself."""
+"""CSV and TSV, split so that a broken row costs all of itself and nothing else."""
 
 import csv
 import re
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
+
+from more_itertools import peekable
 
 from mcn_lib.files.limits import MAX_ROW_CHARS, MAX_TITLE_ROWS
 from mcn_lib.files.rows import Recognizer, Row, Table, filled, find_header, fitted
 
 DELIMITERS = ("\t", ",", ";", "|")
 BAD_QUOTES = "has a quote that is not closed or not doubled"
+CUT_SHORT = "is cut short: it ends in the middle of a row"
+BROKEN_LINE = "has a line break outside quotes"
 TOO_LONG = f"is longer than the limit of {MAX_ROW_CHARS:,} characters"
+_MOST_BROKEN_LINES = 200
 
 # The limit is one for the whole process, so it is only ever raised.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
@@ -60,60 +64,100 @@ def likeliest_delimiter(head: list[str], width: int) -> str:
     return max(DELIMITERS, key=lambda mark: sum(filled(split_line(line, mark)) == width for line in head))
 
 
-class _Feed:
-    """Hands lines to the CSV reader, and can take back those that a stray quote swallowed."""
-
-    def __init__(self, lines: Iterator[str]):
-        self._lines = lines
-        self._returned: deque[str] = deque()
-        self.taken: list[str] = []
-        self._chars = 0
-
-    def __iter__(self) -> "_Feed":
-        return self
-
-    def __next__(self) -> str:
-        line = self._returned.popleft() if self._returned else next(self._lines)
-        self.taken.append(line)
-        self._chars += len(line)
-        if self._chars > MAX_ROW_CHARS:
-            raise csv.Error
-        return line
-
-    def start_row(self) -> None:
-        self.taken, self._chars = [], 0
-
-    def keep_one_line(self) -> str:
-        self._returned.extendleft(reversed(self.taken[1:]))
-        del self.taken[1:]
-        return self.taken[0]
-
-
 def split_rows(lines: Iterator[str], dialect: Dialect, width: int, number: int = 1) -> Iterator[Row]:
     """Rows numbered by their first line. Quotes are CSV quoting where they can be, and else plain text."""
-    feed = _Feed(lines)
-    reader = csv.reader(
-        feed,
-        delimiter=dialect.delimiter,
-        skipinitialspace=dialect.padded,
-        escapechar="\\" if dialect.backslashes else None,
-        strict=True,
-    )
-    while True:
-        feed.start_row()
+    return _Splitter(lines, dialect, width).rows(number)
+
+
+class _Splitter:
+    def __init__(self, lines: Iterator[str], dialect: Dialect, width: int) -> None:
+        self._lines, self._dialect, self._width = peekable(lines), dialect, width
+        self._closes = re.compile(rf'"(?:{re.escape(dialect.delimiter)}|\s*$)').search
+        self._opens_with_a_number: bool | None = None
+        """Whether every whole row so far did."""
+
+    def rows(self, number: int) -> Iterator[Row]:
+        while self._lines:
+            taken: list[str] = []
+            cells, fault = self._row(taken)
+            yield Row(number, ["".join(taken)] if fault else cells, fault)
+            number += len(taken)
+
+    def _row(self, taken: list[str]) -> tuple[list[str], str | None]:
+        cells, delimiter = self._parsed(self._taking(taken)), self._dialect.delimiter
+        if cells is None or _joined_by_raw_quotes(taken, cells, delimiter, self._width):
+            self._give_back(taken, 1)
+            if len(taken[0]) > MAX_ROW_CHARS:
+                return [], TOO_LONG
+            plain = _split_plainly(taken[0], delimiter, self._width)
+            return (plain, None) if plain else ([], self._rest_of_a_quote(taken))
+        if self._width == 1 and len(taken) == 1 and filled(cells[1:]):
+            return [taken[0].rstrip("\r\n")], None  # one column needs no delimiter
+        if len(cells) == self._width:
+            self._opens_with_a_number = self._opens_with_a_number is not False and cells[0].isdigit()
+        elif len(cells) < self._width and filled(cells):
+            return cells, self._rest_of_a_short_row(taken, len(cells))
+        return cells, None
+
+    def _rest_of_a_quote(self, taken: list[str]) -> str:
+        """The row goes on to its closing quote. If a whole row comes first, there is none."""
+        opening = max(taken[0].rfind(f'{self._dialect.delimiter}"'), -1) + 2
+        is_closed, lines = bool(self._closes(taken[0], opening)), self._taking(taken)
+        while not is_closed:
+            if not self._lines:
+                return CUT_SHORT
+            if self._is_whole(self._lines.peek()) or (line := next(lines, None)) is None:
+                break
+            is_closed = bool(self._closes(line))
+        return BAD_QUOTES
+
+    def _rest_of_a_short_row(self, taken: list[str], cells: int) -> str | None:
+        """People leave out a row's last cells, so it is at fault only if the next lines look like the rest of it."""
+        if not self._lines:
+            was_whole = self._opens_with_a_number is not None
+            return CUT_SHORT if was_whole and not taken[-1].endswith(("\n", "\r")) else None
+        own, lines, is_broken = len(taken), self._taking(taken), False
+        while self._lines and not self._is_whole(self._lines.peek()) and cells < self._width:
+            more = split_line(line, self._dialect.delimiter) if (line := next(lines, None)) else None
+            if more is None or (more and more[0].isdigit()) or len(taken) - own > _MOST_BROKEN_LINES:
+                break
+            cells += max(len(more) - 1, 0)
+            is_broken |= bool(filled(more)) and (bool(self._opens_with_a_number) or cells == self._width)
+            own = len(taken) if is_broken else own
+        self._give_back(taken, own)
+        return BROKEN_LINE if is_broken else None
+
+    def _is_whole(self, line: str) -> bool:
+        """Or the start of a row whose quoted cell goes on."""
+        cells = self._parsed([line]) or self._parsed([line, '"'])
+        if not cells or (self._opens_with_a_number and not cells[0].isdigit()):
+            return False
+        is_open = line.count('"') % 2 == 1
+        return self._parsed([line]) is None and len(cells) > 1 if is_open else len(cells) == self._width > 1
+
+    def _parsed(self, lines: Iterable[str]) -> list[str] | None:
+        delimiter, padded, backslashes = self._dialect
+        escape = "\\" if backslashes else None
         try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            cells = None
-        if cells is None or _joined_by_raw_quotes(feed.taken, cells, dialect.delimiter, width):
-            yield _split_plainly(feed.keep_one_line(), number, dialect.delimiter, width)
-        elif width == 1 and len(feed.taken) == 1 and filled(cells[1:]):
-            yield Row(number, [feed.taken[0].rstrip("\r\n")])  # one column needs no delimiter
-        else:
-            yield Row(number, cells)
-        number += len(feed.taken)
+            return next(
+                csv.reader(
+                    lines, delimiter=delimiter, skipinitialspace=padded, escapechar=escape, strict=True
+                )
+            )
+        except (csv.Error, StopIteration):
+            return None
+
+    def _taking(self, taken: list[str]) -> Iterator[str]:
+        room = MAX_ROW_CHARS
+        for line in self._lines:
+            taken.append(line)
+            if (room := room - len(line)) < 0:
+                return
+            yield line
+
+    def _give_back(self, taken: list[str], kept: int) -> None:
+        self._lines.prepend(*taken[kept:])
+        del taken[kept:]
 
 
 def _joined_by_raw_quotes(lines: list[str], cells: list[str], delimiter: str, width: int) -> bool:
@@ -125,14 +169,9 @@ def _joined_by_raw_quotes(lines: list[str], cells: list[str], delimiter: str, wi
     return all(line.count("\t") + 1 == width for line in lines if line.strip())
 
 
-def _split_plainly(line: str, number: int, delimiter: str, width: int) -> Row:
-    if len(line) > MAX_ROW_CHARS:
-        return Row(number, [line], TOO_LONG)
+def _split_plainly(line: str, delimiter: str, width: int) -> list[str] | None:
+    """As typed by hand: `7,"flat" mood`. Between commas, any sign of real quoting makes the row doubtful."""
     line = line.rstrip("\r\n")
-    if delimiter == "\t":
-        return Row(number, line.split("\t"))
     cells = line.split(delimiter) if width > 1 else [line]
-    # Typed by hand, as in `7,"flat" mood`. Any sign of real quoting makes the row doubtful.
-    if len(cells) == width and not any(cell.count('"') % 2 or re.fullmatch('".*"', cell) for cell in cells):
-        return Row(number, cells)
-    return Row(number, [line], BAD_QUOTES)
+    is_quoted = delimiter != "\t" and any(cell.count('"') % 2 or re.fullmatch('".*"', cell) for cell in cells)
+    return cells if len(cells) == width and not is_quoted else None

@@ -15,10 +15,11 @@ from mcn_lib.encoders.phrase_encoder import Hardware
 from mcn_lib.linking.settings import NormalizerSettings
 from mcn_lib.normalizer.loaded import LoadedModel
 from mcn_lib.normalizer.schemas import CANDIDATE, KEY, MENTION, READING, WORDS
+from mcn_lib.normalizer.sections import in_its_section
 from mcn_lib.tagging.results import Mention
 
 _POSTS_PER_CALL = 500
-_MENTION_FIELDS = [field.name for field in MENTION if field.name != "reviewed"]
+_MENTION_FIELDS = [field.name for field in MENTION if field.name not in ("reviewed", "column")]
 _CANDIDATE_FIELDS = [field.name for field in CANDIDATE]
 
 
@@ -35,7 +36,7 @@ class ModelAddress(NamedTuple):
 
 
 def find_mentions(posts: DataFrame, normalizer: LoadedModel) -> DataFrame:
-    live = posts.where("not deleted").select(*KEY, *WORDS)
+    live = posts.where("not deleted").select(*KEY, *WORDS, "sections")
     return with_readings(live, ModelAddress.of(normalizer)).selectExpr(*KEY, "inline(mentions)")
 
 
@@ -62,7 +63,10 @@ def _with_readings(batch: pa.RecordBatch, normalizer: LoadedModel) -> pa.RecordB
         {
             "english": [reading.english for reading in readings],
             "abstentions": [reading.abstentions for reading in readings],
-            "mentions": [list(map(_fields, reading.mentions)) for reading in readings],
+            "mentions": [
+                [in_its_section(_fields(mention), sections) for mention in reading.mentions]
+                for reading, sections in zip(readings, batch.column("sections").to_pylist(), strict=True)
+            ],
         },
         READING,
     )
@@ -75,8 +79,7 @@ def _fields(mention: Mention) -> dict[str, Any]:
     fields["candidates"] = [
         {name: getattr(c, name) for name in _CANDIDATE_FIELDS} for c in mention.candidates
     ]
-    fields["reviewed"] = False
-    return fields
+    return fields | {"reviewed": False, "column": None}
 
 
 @functools.lru_cache(maxsize=1)

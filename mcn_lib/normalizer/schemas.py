@@ -22,6 +22,7 @@ MENTION = pa.struct(
         "experiencer": pa.string(),
         "model_id": pa.string(),
         "reviewed": pa.bool_(),
+        "column": pa.string(),
     }
 )
 READING = pa.schema(

@@ -7,28 +7,24 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mcn_lib.files.rows import column_key
 from mcn_lib.files.source import Source
 from mcn_lib.files.unpacking import explained
-from mcn_lib.posts.columns import REDDIT_KEYS, find_layout
+from mcn_lib.posts.columns import find_layout
 from mcn_lib.posts.records import Item, Record, Unreadable
 from mcn_lib.posts.settings import PostsSettings
 
 _INVALID = object()
 
 
-def needed_columns(names: Sequence[str], settings: PostsSettings) -> list[int]:
-    """The fewest columns that give the same posts as all of them."""
-    layout = find_layout(names, settings)
-    if layout.conflict:
-        return list(range(len(names)))
-    return sorted({*layout.used(), *(i for i, name in enumerate(names) if column_key(name) in REDDIT_KEYS)})
-
-
 def batch_records(
-    batch: pa.RecordBatch, names: tuple[str, ...], positions: Iterable[int | None] = repeat(None)
+    batch: pa.RecordBatch,
+    names: tuple[str, ...],
+    columns: Sequence[int],
+    positions: Iterable[int | None] = repeat(None),
 ) -> Iterator[Item]:
-    rows = zip(*map(_values, batch.columns), strict=True) if names else repeat((), batch.num_rows)
+    """The batch has only these `columns` of the table's."""
+    read = dict(zip(columns, map(_values, batch.columns), strict=True))
+    rows = zip(*(read.get(index) or repeat(None, batch.num_rows) for index in range(len(names))), strict=True)
     for values, position in zip(rows, positions, strict=False):
         if any(value is _INVALID for value in values):
             yield Unreadable(position, "a value is out of range, or is not UTF-8")
@@ -42,15 +38,17 @@ def read_parquet(source: Source, settings: PostsSettings, span: tuple[int, int] 
     with explained(source), source.path.open("rb") as stream:
         try:
             file = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us")
-            names = file.schema_arrow.names
-            wanted = [names[index] for index in needed_columns(names, settings)]
+            names = tuple(file.schema_arrow.names)
+            used = {names[index] for index in find_layout(names, settings).used()}
+            columns = [index for index, name in enumerate(names) if name in used]
+            wanted = list(dict.fromkeys(names[index] for index in columns))
             rows_before = 0
             for index in range(file.num_row_groups):
                 group = file.metadata.row_group(index)
                 if group.num_rows and (span is None or span[0] <= group.column(0).data_page_offset < span[1]):
                     positions = count(rows_before + 1)
                     for batch in file.iter_batches(1024, [index], wanted, use_threads=False):
-                        yield from batch_records(batch, tuple(batch.schema.names), positions)
+                        yield from batch_records(batch, names, columns, positions)
                 rows_before += group.num_rows
         except pa.ArrowException:
             raise source.error("is damaged, cut short, or no Parquet file.") from None

@@ -1,6 +1,7 @@
 """Dates as forums and spreadsheets write them, in UTC. One with no zone is taken to be in UTC."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
@@ -12,7 +13,7 @@ from mcn_lib.posts.records import BadConvention
 from mcn_lib.posts.settings import DateOrder
 
 _NONE = frozenset(
-    ("", "-", "--", "0", "0.0", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown", "\\n")
+    ("", "-", "--", "0", "0.0", "-1", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown", "\\n")
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([/. -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
@@ -24,6 +25,11 @@ _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT
 _ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_ZEROS = (_EPOCH, _SPREADSHEET_EPOCH, datetime(1900, 1, 1, tzinfo=UTC), datetime(1753, 1, 1, tzinfo=UTC))
+
+
+class AmbiguousDate(BadConvention):
+    pass
 
 
 def parse_date(value: Any, order: DateOrder | None = None, pattern: str | None = None) -> datetime | None:
@@ -37,12 +43,29 @@ def parse_date(value: Any, order: DateOrder | None = None, pattern: str | None =
             raise ValueError
         else:
             moment = _parse(text, order, pattern)
+        if moment.year in (1, 9999):
+            return None
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except ArithmeticError:
         raise ValueError from None
+    if _is_placeholder(moment):
+        return None
     if not 1900 <= moment.year <= 2200:
         raise ValueError
     return moment
+
+
+def order_shown_by(values: Iterable[Any]) -> DateOrder | None:
+    """That of the dates which can be read only one way, if they agree."""
+    matches = (_DAY_AND_MONTH.search(value) for value in values if isinstance(value, str))
+    over = {(int(match[1]) > 12, int(match[3]) > 12) for match in matches if match}
+    day_first, month_first = (True, False) in over, (False, True) in over
+    return None if day_first == month_first else "day_first" if day_first else "month_first"
+
+
+def _is_placeholder(moment: datetime) -> bool:
+    """What a database puts for no date, in any zone."""
+    return any(abs(moment - zero) <= timedelta(days=1) for zero in _ZEROS)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -88,7 +111,7 @@ def _from_number(text: str) -> datetime:
 def _year_first(match: re.Match[str], order: DateOrder | None) -> str:
     first, second, year = int(match[1]), int(match[3]), match[4]
     if order is None and first != second and max(first, second) <= 12:
-        raise BadConvention("has dates whose day and month could be in either order. Set posts.date_order.")
+        raise AmbiguousDate("has dates whose day and month could be in either order. Set posts.date_order.")
     day, month = (
         (first, second) if order == "day_first" or (order is None and first > 12) else (second, first)
     )

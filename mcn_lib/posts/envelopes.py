@@ -1,78 +1,171 @@
-"""The posts inside a JSON value: a Discourse topic, a Reddit listing, an API's wrapper, or just one post."""
+"""The posts inside a JSON value: an export's wrapper, a thread with its replies, or just one post."""
 
-import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeGuard
 
-from mcn_lib.posts.columns import find_layout
+from mcn_lib.files.rows import column_key
+from mcn_lib.posts.columns import find_layout, member
 from mcn_lib.posts.records import Item, Record, Unreadable
-from mcn_lib.posts.rejected import NOT_A_POST
+from mcn_lib.posts.rejected import NO_WORDS, NOT_A_POST
 from mcn_lib.posts.settings import PostsSettings
 
-_WRAPPERS = ("posts", "data", "items", "results", "records", "rows", "reviews", "comments", "messages")
-_MARKS = frozenset(("post_stream", "cooked", *_WRAPPERS))
+_REPLIES = ("comments", "replies", "answers")
+_LISTS = (
+    *("posts", "data", "items", "results", "records", "rows", "reviews", "messages", "threads", *_REPLIES),
+    *("tweets", "statuses", "feed", "orderedItems"),
+    *("comments_v2", "group_comments_v2", "group_posts_v2", "status_updates_v2"),
+)
+# The post that a repost repeats, and the one object that some exports put around each post.
+_ORIGINALS, _ONE_INSIDE = ("retweeted_status", "reblog"), ("tweet", "post", "data")
+_MARKS = frozenset(("post_stream", "cooked", "actor", "delete", *_LISTS, *_ORIGINALS, *_ONE_INSIDE))
 _REMARKS = ("message", "description", "comment")  # beside a list of posts, these describe the export
-_SMALL_ACTION = 3  # Discourse's entry for "closed this topic" and the like
+_HANDED_DOWN = ("site", "forum", "thread_id", "drug", "condition", "country")
+_OF_FACEBOOK = {"comment", "post", "update_timestamp", "backdated_timestamp"}
+_SMALL_ACTION, _WHISPER = 3, 4  # Discourse's entry for "closed this topic", and its note among staff
 
 
 def unwrap(value: Any, position: int, settings: PostsSettings) -> Iterator[Item]:
-    if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
-        for each in value:
-            yield from unwrap(each, position, settings)
-    elif not isinstance(value, dict):
-        yield Unreadable(position, "not a JSON object", json.dumps(value))
-    elif _MARKS.isdisjoint(value):
-        yield Record.of(position, value)
-    elif isinstance(stream := value.get("post_stream"), dict) and isinstance(stream.get("posts"), list):
-        for post in stream["posts"]:
-            yield _discourse_post(post, value, position)
-    elif "cooked" in value and "post_number" in value:
-        yield _discourse_post(value, {"title": value.get("topic_title")}, position)
-    elif value.get("kind") in ("Listing", "t1", "t3", "more") and isinstance(value.get("data"), dict):
-        yield from _reddit_thing(value["kind"], value["data"], position, settings)
-    elif (wrapped := _wrapped(value, settings)) is not None:
-        for each in wrapped:
-            yield from unwrap(each, position, settings)
-    else:
-        yield Record.of(position, value)
+    unwrapper = _Unwrapper(position, settings, {})
+    if settings.records is None:
+        return unwrapper.items(value)
+    return unwrapper.along(list(map(column_key, settings.records.split("."))), value)
 
 
-def _wrapped(value: dict[str, Any], settings: PostsSettings) -> list[Any] | None:
-    """The list in `{"posts": [...]}`, unless the object is itself a post."""
-    lists = [value[name] for name in _WRAPPERS if isinstance(value.get(name), list)]
-    if len(lists) != 1:
-        return None
-    others = [name for name, member in value.items() if member is not lists[0]]
-    if lists[0] is value.get("comments"):
-        # A post, with or without text of its own, may list its comments.
-        is_post = not {"text", "title"}.isdisjoint(find_layout(others, settings).slots)
-    else:
-        is_post = "text" in find_layout([name for name in others if name not in _REMARKS], settings).slots
-    return None if is_post else lists[0]
+class _Unwrapper(NamedTuple):
+    position: int
+    settings: PostsSettings
+    inherited: Mapping[str, Any]
+
+    def along(self, path: Sequence[str], value: Any) -> Iterator[Item]:
+        if isinstance(value, list):
+            for each in value:
+                yield from self.along(path, each)
+        elif not path:
+            yield from self.items(value)
+        elif (inner := member(value, path[0])) is None:
+            yield Unreadable(self.position, "nothing at the path of posts.records")
+        else:
+            yield from self._inside(value).along(path[1:], inner)
+
+    def items(self, value: Any) -> Iterator[Item]:
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+            for each in value:
+                yield from self.items(each)
+        elif not isinstance(value, dict):
+            yield Unreadable(self.position, "not a JSON object")
+        elif _MARKS.isdisjoint(value):
+            yield self._record(value)
+        elif (of_a_platform := self._of_a_platform(value)) is not None:
+            yield from of_a_platform
+        elif original := _object_under(value, _ORIGINALS):
+            yield from self.items(original)
+        else:
+            yield from self._post_or_wrapper(value)
+
+    def _post_or_wrapper(self, value: dict[str, Any]) -> Iterator[Item]:
+        lists = {name: value[name] for name in _LISTS if _is_list_of_objects(value.get(name))}
+        inner = _object_under(value, _ONE_INSIDE)
+        own = {
+            name: each for name, each in value.items() if name not in lists and not (inner and each is inner)
+        }
+        is_thread = not lists.keys().isdisjoint(_REPLIES)
+        about = own if is_thread or not lists else {k: v for k, v in own.items() if k not in _REMARKS}
+        fields = find_layout(list(about), self.settings).slots
+        below = self._inside(own)
+        if not (lists or inner) or "text" in fields or (is_thread and "title" in fields):
+            yield self._record(
+                {name: each for name, each in value.items() if name not in lists or name not in _REPLIES}
+            )
+            if (id_ := self._fields(own).get("id")) is not None:
+                below = below._replace(inherited={"thread_id": id_, **below.inherited, "parent": id_})
+            replies = (reply for name in _REPLIES for reply in lists.get(name, ()))
+            members = [
+                reply for reply in replies if isinstance(reply, dict) and "text" in self._fields(reply)
+            ]
+        else:
+            members = [inner] if inner else [each for some in lists.values() for each in some]
+        for each in members:
+            yield from below.items(each)
+
+    def _of_a_platform(self, value: dict[str, Any]) -> Iterator[Item] | None:
+        if isinstance(stream := value.get("post_stream"), dict) and isinstance(stream.get("posts"), list):
+            return (self._inside(value)._discourse_post(post, value) for post in stream["posts"])
+        if "cooked" in value and "post_number" in value:
+            return iter([self._discourse_post(value, {"title": value.get("topic_title")})])
+        if value.get("kind") in ("Listing", "t1", "t3", "more") and isinstance(value.get("data"), dict):
+            return self._reddit_thing(value["kind"], value["data"])
+        if "actor" in value and "object" in value:
+            return iter([self._activity(value)])
+        if tweet_id := member(member(value.get("delete"), "status"), "idstr"):
+            return iter([self._record({"id": tweet_id, "text": "[deleted]"})])
+        return self._facebook_entry(value)
+
+    def _discourse_post(self, post: Any, topic: dict[str, Any]) -> Item:
+        if not isinstance(post, dict):
+            return Unreadable(self.position, "not a JSON object")
+        if post.get("post_type") == _SMALL_ACTION and not post.get("cooked"):
+            return Unreadable(self.position, NOT_A_POST)
+        is_unseen = post.get("hidden") or post.get("post_type") == _WHISPER
+        by_staff = is_unseen or post.get("deleted_at") or topic.get("deleted_at")
+        derived = {
+            "title": topic.get("title") if post.get("post_number") == 1 else None,
+            "topic_id": post.get("topic_id", topic.get("id")),
+            "deleted": False,
+            "removed_by_category": "author"
+            if post.get("user_deleted")
+            else "moderator"
+            if by_staff
+            else None,
+            "edited": None if post.get("version") == 1 else post.get("updated_at"),
+        }
+        return self._record(post | derived)
+
+    def _reddit_thing(self, kind: str, data: dict[str, Any]) -> Iterator[Item]:
+        if kind == "more":
+            yield Unreadable(self.position, NOT_A_POST)
+        elif kind == "Listing":
+            children = data.get("children")
+            for child in children if isinstance(children, list) else [children]:
+                yield from self.items(child)
+        else:
+            yield self._record(data)
+            if isinstance(data.get("replies"), dict):
+                yield from self.items(data["replies"])
+
+    def _activity(self, activity: dict[str, Any]) -> Item:
+        """Of ActivityPub, as Mastodon's archive has them."""
+        note = activity["object"]
+        if activity.get("type") == "Delete":
+            return self._record({"id": member(note, "id") or note, "text": "[deleted]"})
+        is_own = isinstance(note, dict) and activity.get("type") != "Announce"
+        return self._record(activity) if is_own else Unreadable(self.position, NO_WORDS)
+
+    def _facebook_entry(self, entry: dict[str, Any]) -> Iterator[Item] | None:
+        """Its title only says who did what, and is left out."""
+        if "timestamp" not in entry or not _is_list_of_objects(parts := entry.get("data")):
+            return None
+        if not all(isinstance(part, dict) and part.keys() <= _OF_FACEBOOK for part in parts):
+            return None
+        words = [
+            part.get("comment") or part["post"] for part in parts if part.get("comment") or part.get("post")
+        ]
+        posts = (own if isinstance(own, dict) else {"comment": own} for own in words or [""])
+        return (self._record({"timestamp": entry["timestamp"], "comment": ""} | post) for post in posts)
+
+    def _record(self, fields: Mapping[str, Any]) -> Record:
+        return Record.of(self.position, fields, self.inherited)
+
+    def _fields(self, value: Mapping[str, Any]) -> dict[str, Any]:
+        return find_layout(list(value), self.settings).fields(list(value.values()))
+
+    def _inside(self, wrapper: Mapping[str, Any]) -> "_Unwrapper":
+        given = {name: value for name, value in self._fields(wrapper).items() if name in _HANDED_DOWN}
+        return self._replace(inherited={**self.inherited, **given})
 
 
-def _discourse_post(post: Any, topic: dict[str, Any], position: int) -> Item:
-    if not isinstance(post, dict):
-        return Unreadable(position, "not a JSON object", json.dumps(post))
-    if post.get("post_type") == _SMALL_ACTION and not post.get("cooked"):
-        return Unreadable(position, NOT_A_POST)
-    derived = {
-        "title": topic.get("title") if post.get("post_number") == 1 else None,
-        "topic_id": post.get("topic_id", topic.get("id")),
-        "deleted": bool(post.get("deleted_at") or post.get("user_deleted") or topic.get("deleted_at")),
-        "edited": None if post.get("version") == 1 else post.get("updated_at"),
-    }
-    return Record.of(position, post | derived)
+def _object_under(value: dict[str, Any], names: Sequence[str]) -> dict[str, Any] | None:
+    return next((value[name] for name in names if isinstance(value.get(name), dict)), None)
 
 
-def _reddit_thing(kind: str, data: dict[str, Any], position: int, settings: PostsSettings) -> Iterator[Item]:
-    if kind == "more":
-        yield Unreadable(position, NOT_A_POST)
-    elif kind == "Listing":
-        children = data.get("children")
-        for child in children if isinstance(children, list) else [children]:
-            yield from unwrap(child, position, settings)
-    else:
-        yield Record.of(position, data)
-        if isinstance(data.get("replies"), dict):
-            yield from unwrap(data["replies"], position, settings)
+def _is_list_of_objects(value: Any) -> TypeGuard[list[dict[str, Any]]]:
+    return isinstance(value, list) and (not value or any(isinstance(each, dict) for each in value))

@@ -16,7 +16,7 @@ from mcn_lib.files.unpacking import PACKED, content_suffix, open_bytes
 from mcn_lib.files.workbooks import WORKBOOKS
 from mcn_lib.posts.arrow_rows import read_parquet
 from mcn_lib.posts.columns import score_header
-from mcn_lib.posts.json_files import read_json, read_json_lines
+from mcn_lib.posts.json_files import ASSIGNMENT, read_json, read_json_lines
 from mcn_lib.posts.records import Item
 from mcn_lib.posts.settings import Format, PostsSettings
 from mcn_lib.posts.stack_exchange import read_stack_exchange
@@ -64,6 +64,8 @@ def recognize(source: Source, settings: PostsSettings) -> Format | None:
 
 def _by_content(head: str, named: Format | None, source: Source, settings: PostsSettings) -> Format:
     """Extensions are loose: `.json` often holds lines, `.txt` a table, and Reddit's dumps have none."""
+    if ASSIGNMENT.match(head):
+        return "json"
     if named in ("json", "jsonl") or (named in (None, "text") and _OPENS_JSON.match(head)):
         return _json_kind(head, named)
     if named in (None, "text") and head.startswith(("<?xml", "<posts>")):

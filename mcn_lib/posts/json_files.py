@@ -16,6 +16,8 @@ from mcn_lib.posts.settings import PostsSettings
 
 MAX_NESTING = 200
 MAX_OBJECT_CHARS = 256_000_000
+# Twitter's archive is a script that assigns an array.
+ASSIGNMENT = re.compile(r"window\.YTD\.[\w.]+\s*=")
 _TOO_DEEP = f"nested more than {MAX_NESTING} deep"
 _BLOCK_CHARS = 1 << 20
 _DECODER = json.JSONDecoder(strict=False)  # scrapers leave raw tabs in strings
@@ -25,19 +27,19 @@ _VISIBLE = re.compile(r"[^\s\ufeff]")
 def read_json_lines(source: Source, settings: PostsSettings, span: tuple[int, int] | None) -> Iterator[Item]:
     for position, line in enumerate(raw_lines(source, span), span[0] + 1 if span else 1):
         if len(line) > MAX_ROW_CHARS:
-            yield Unreadable(position, f"the row {TOO_LONG}", line)
+            yield Unreadable(position, f"the row {TOO_LONG}")
             continue
         if not (line := line.strip()):
             continue
         try:
             value = _DECODER.decode(line)
         except RecursionError:
-            yield Unreadable(position, _TOO_DEEP, line)
+            yield Unreadable(position, _TOO_DEEP)
         except ValueError:
-            yield Unreadable(position, "not valid JSON", line)
+            yield Unreadable(position, "not valid JSON")
         else:
             if line.count("{") + line.count("[") > MAX_NESTING and _is_too_deep(value):
-                yield Unreadable(position, _TOO_DEEP, line)
+                yield Unreadable(position, _TOO_DEEP)
             else:
                 yield from unwrap(value, position, settings)
 
@@ -72,6 +74,9 @@ class _Scanner:
 
     def values(self) -> Iterator[Any]:
         while mark := self._peek():
+            if assignment := ASSIGNMENT.match(self._buffer, self._at):
+                self._at = assignment.end()
+                continue
             if mark != "[":
                 yield self._value()
                 continue

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from mcn_lib.errors import InputError
@@ -46,8 +47,9 @@ def read_piece(piece: Piece, settings: PostsSettings) -> Iterator[Post]:
         modified = datetime.fromtimestamp(piece.file.path.stat().st_mtime, UTC)
     if (kind := recognize(source, settings)) is None:
         return
-    builder = PostBuilder(settings, str(source), modified, _defaults(piece.file, kind, settings))
-    items = read_items(source, kind, settings, piece.span)
+    every_item = partial(read_items, source, kind, settings, piece.span)
+    builder = PostBuilder(settings, str(source), modified, _defaults(piece.file, kind, settings), every_item)
+    items = every_item()
     if piece.span is None or piece.span[0] == 0:
         yield from _sample(items, builder, kind, source)
     yield from map(builder.build, items)

@@ -6,25 +6,21 @@ from typing import cast
 import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from mcn_lib.errors import InputError
 from mcn_lib.files.storage import Location
-from mcn_lib.posts.arrow_rows import batch_records, needed_columns
+from mcn_lib.posts.arrow_rows import batch_records
 from mcn_lib.posts.building import PostBuilder
-from mcn_lib.posts.columns import find_layout, mapped_names, missing_column
+from mcn_lib.posts.columns import Slot, find_layout, mapped_names, missing_column
+from mcn_lib.posts.dates import order_shown_by
 from mcn_lib.posts.pieces import read_pieces
 from mcn_lib.posts.planning import could_be_table, plan_tasks
 from mcn_lib.posts.schema import SCHEMA, Post, batches
-from mcn_lib.posts.settings import Column, PostsSettings
+from mcn_lib.posts.settings import Column, DateOrder, PostsSettings
 
-_SQL_TYPES = {
-    pa.string(): "string",
-    pa.bool_(): "boolean",
-    pa.int64(): "long",
-    pa.timestamp("us", "UTC"): "timestamp",
-}
-_SQL_SCHEMA = ", ".join(f"`{field.name}` {_SQL_TYPES[field.type]}" for field in SCHEMA)
-
+_SQL_SCHEMA = from_arrow_schema(SCHEMA)
 
 Amend = Callable[[Post], Post]
 
@@ -72,13 +68,20 @@ def _from_frame(rows: DataFrame, what: str, settings: PostsSettings, amend: Amen
         raise InputError(f"The posts: {what} {missing_column(missing[0], settings)}")
     if layout.conflict:
         raise InputError(f"The posts: {what} {layout.conflict}")
-    needed = needed_columns(columns, settings)
-    names = tuple(columns[index] for index in needed)
+    # By position, since a name may hold a dot or a backtick, or occur twice.
+    numbered, needed = rows.toDF(*(f"c{index}" for index in range(len(columns)))), layout.used()
+    if "date" in layout.slots and not settings.date_order:
+        settings = settings.model_copy(update={"date_order": _date_order(numbered, layout.slots["date"][0])})
 
     def build(inputs: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        records = (record for batch in inputs for record in batch_records(batch, names))
+        records = (record for batch in inputs for record in batch_records(batch, tuple(columns), needed))
         return batches(map(amend, map(PostBuilder(settings).build, records)))
 
-    # By position, since a name may hold a dot or a backtick, or occur twice.
-    numbered = rows.toDF(*(f"c{index}" for index in range(len(columns))))
     return numbered.select(*(f"c{index}" for index in needed)).mapInArrow(build, _SQL_SCHEMA)
+
+
+def _date_order(numbered: DataFrame, slot: Slot) -> DateOrder | None:
+    if numbered.dtypes[slot.column][1] != "string":
+        return None
+    day_and_month = F.regexp_extract(f"c{slot.column}", r"^\s*(\d\d?[/.-]\d\d?[/.-])\d\d", 1)
+    return order_shown_by(f"{start}2000" for (start,) in numbered.select(day_and_month).distinct().collect())

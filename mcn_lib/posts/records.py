@@ -8,16 +8,19 @@ class Record(NamedTuple):
     position: int | None
     names: tuple[str, ...]
     values: Sequence[Any]
+    inherited: Mapping[str, Any] = {}
+    """Fields that its wrapper gives, for those that it lacks."""
 
     @classmethod
-    def of(cls, position: int, fields: Mapping[str, Any]) -> "Record":
-        return cls(position, tuple(fields), tuple(fields.values()))
+    def of(cls, position: int, fields: Mapping[str, Any], inherited: Mapping[str, Any] = {}) -> "Record":
+        return cls(position, tuple(fields), tuple(fields.values()), inherited)
 
 
 class Unreadable(NamedTuple):
+    """Its content is not kept, since any part of it might be the author."""
+
     position: int | None
     reason: str
-    raw: str | None = None
 
 
 Item = Record | Unreadable

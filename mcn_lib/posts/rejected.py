@@ -12,6 +12,8 @@ log = logging.getLogger(__name__)
 # An exception on an executor would reach the user as a Spark traceback, so the message travels as a row.
 FILE_FAULT = "unreadable file: "
 NOT_A_POST = "a system entry, not a post"
+NO_WORDS = "a rating, a picture or a repost, with no words of its own"
+HARMLESS = (NOT_A_POST, NO_WORDS)
 
 
 def check_rejected(
@@ -32,7 +34,7 @@ def check_rejected(
         others = f" {len(faults) - 1:,} more of the files cannot be read." if faults[1:] else ""
         raise InputError(faults[0] + others)
     name = "The input" if source is None or hasattr(source, "sparkSession") else f"The input {source}"
-    reasons.pop(NOT_A_POST, None)
+    reasons = {reason: count for reason, count in reasons.items() if reason not in HARMLESS}
     usable, bad = rows_by_reason.get(None, 0), sum(reasons.values())
     if not usable + bad:
         raise InputError(f"{name} holds no posts.")

@@ -2,12 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 import pyarrow as pa
 
 _BATCH_ROWS = 4096
 _BATCH_CHARS = 8_000_000
+
+
+Standing = Literal["live", "deleted", "removed", "flagged", "erased"]
+"""What a row says of its post: it is there, its author deleted it, a moderator removed it, or a column marks it as gone
+without saying how. Only `mcn erase` gives the last."""
+
+
+class Section(TypedDict):
+    column: str
+    start: int
+    end: int
 
 
 class Post(NamedTuple):
@@ -24,8 +35,24 @@ class Post(NamedTuple):
     date: datetime | None = None
     edited: datetime | None = None
     deleted: bool = False
+    age: str | None = None
+    sex: str | None = None
+    rating: str | None = None
+    country: str | None = None
+    dose: str | None = None
+    extra: dict[str, str] | None = None
+    sections: list[Section] | None = None
+    """Where the text was joined from several columns, the part of it that each gave."""
+    has_id: bool = True
+    """Otherwise `post_id` is a hash of the content."""
+    kind: str | None = None
+    """Where a site numbers its kinds of post apart, as Reddit does `t1` and `t3`."""
+    standing: Standing | None = None
+    layout: str | None = None
+    """Which column gave which field, and which were not read, as JSON."""
     file: str | None = None
     file_modified: datetime | None = None
+    """Or the time at which the row says that it was retrieved."""
     position: int | None = None
     rejected: str | None = None
     raw: str | None = None
@@ -37,6 +64,9 @@ _TYPES = {
     "edited": _TIME,
     "file_modified": _TIME,
     "deleted": pa.bool_(),
+    "extra": pa.map_(pa.string(), pa.string()),
+    "sections": pa.list_(pa.struct({"column": pa.string(), "start": pa.int32(), "end": pa.int32()})),
+    "has_id": pa.bool_(),
     "position": pa.int64(),
 }
 SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in Post._fields})

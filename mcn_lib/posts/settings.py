@@ -1,16 +1,16 @@
 """The `posts` section of the config."""
 
 import datetime
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from mcn_lib.files.source import Encoding
 from mcn_lib.settings import Settings
 
 Column = Literal[
     "text", "id", "site", "title", "date", "edited", "deleted", "author", "forum", "thread_id", "url", "drug",
-    "condition",
+    "condition", "age", "sex", "rating", "country", "dose",
 ]  # fmt: skip
 Format = Literal["jsonl", "json", "csv", "tsv", "xlsx", "parquet", "text", "stackexchange"]
 DateOrder = Literal["day_first", "month_first"]
@@ -23,6 +23,15 @@ class PostsSettings(Settings):
     columns: dict[Column, str | list[str] | None] = Field({})
     """The input column for a field, such as `text: story`, where its name is unusual or two could be meant.
     A list takes the first with a value, `user.name` reaches into an object, and null leaves a field out."""
+
+    text_columns: list[str] = []
+    """Columns that each hold some of the patient's words. All are read, in this order, as one text."""
+
+    keep: list[str] = []
+    """Other columns to keep with each post, in its `extra`."""
+
+    records: str | None = None
+    """The path to the posts inside a JSON document, such as `result.threads.replies`, where it is not found."""
 
     site: str | None = None
     """The site of posts that name none. A post's key is its site and id, so forums that share ids need it."""
@@ -37,7 +46,7 @@ class PostsSettings(Settings):
     """CSV and TSV files put a backslash before a quote, as Spark and MySQL do, instead of doubling it."""
 
     date_order: DateOrder | None = None
-    """How to read a date such as 01/02/2024. If unset, one that could be read both ways is rejected."""
+    """How to read a date such as 01/02/2024. If unset, the file's other dates decide."""
 
     date_format: str | None = None
     """A `strptime` pattern, such as `%Y%m%d %H%M`, tried on each date before the usual spellings."""
@@ -59,6 +68,12 @@ class PostsSettings(Settings):
         if "text" in columns and not columns["text"]:
             raise ValueError("text cannot be left out")
         return columns
+
+    @model_validator(mode="after")
+    def _names_the_text_once(self) -> Self:
+        if self.text_columns and "text" in self.columns:
+            raise ValueError("give either text_columns or columns.text")
+        return self
 
     @field_validator("date_format")
     @classmethod

@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from mcn_lib.files.storage import Location
 from mcn_lib.posts.reading import read_posts
-from mcn_lib.posts.rejected import NOT_A_POST, check_rejected
+from mcn_lib.posts.rejected import HARMLESS, check_rejected
 from mcn_lib.posts.revisions import revision_order
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.spark.frames import kept_on_disk
@@ -56,7 +56,7 @@ def checked_counts(
     """The rows by their reason for rejection, None for the usable. Stops where `check_rejected` does."""
     tally = rows.groupBy("rejected").agg(F.count("*"), F.min(F.struct("file", "position"))).collect()
     by_reason = {reason: count for reason, count, _ in tally}
-    places = sorted(place for reason, _, place in tally if reason not in (None, NOT_A_POST) and all(place))
+    places = sorted(place for reason, _, place in tally if reason not in (None, *HARMLESS) and all(place))
     first_place = f"row {places[0].position} of {places[0].file}" if places else ""
     check_rejected(by_reason, settings, source, first_place)
     return by_reason

@@ -52,11 +52,11 @@ def _tags(source: Source) -> Iterator[str]:
 
 def _row(tag: str, position: int, source: Source) -> Item:
     if is_undecoded(tag):
-        return Unreadable(position, f"{source} {WRONG_ENCODING}", tag)
+        return Unreadable(position, f"{source} {WRONG_ENCODING}")
     try:
         row = ElementTree.fromstring(tag if tag.endswith("/>") else f"{tag}</row>").attrib
     except ElementTree.ParseError:
-        return Unreadable(position, "not valid XML", tag)
+        return Unreadable(position, "not valid XML")
     if row.get("PostTypeId", _QUESTION) not in (_QUESTION, _ANSWER):
         return Unreadable(position, NOT_A_POST)  # tag wikis and election notices
     derived = {"thread_id": row.get("ParentId") or row.get("Id")}

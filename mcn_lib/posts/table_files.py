@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from mcn_lib.files.delimited import BAD_QUOTES, TOO_LONG, read_delimited
+from mcn_lib.files.delimited import BAD_QUOTES, CUT_SHORT, TOO_LONG, read_delimited
 from mcn_lib.files.limits import MAX_ROW_CHARS
 from mcn_lib.files.lines import raw_lines
 from mcn_lib.files.rows import Table
 from mcn_lib.files.source import Source
 from mcn_lib.files.workbooks import open_workbook, read_sheet, visible_sheets
-from mcn_lib.posts.columns import find_layout, mapped_names, missing_column, score_header
+from mcn_lib.posts.columns import mapped_names, missing_column, score_header
 from mcn_lib.posts.records import Item, Record, Unreadable
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.posts.values import WRONG_ENCODING
@@ -39,9 +39,9 @@ def read_text(source: Source, settings: PostsSettings, span: tuple[int, int] | N
     names = tuple(mapped_names("text", settings)[:1]) or ("text",)
     for position, line in enumerate(raw_lines(source, span), span[0] + 1 if span else 1):
         if len(line) > MAX_ROW_CHARS:
-            yield Unreadable(position, f"the row {TOO_LONG}", line)
+            yield Unreadable(position, f"the row {TOO_LONG}")
         elif "\0" in line:
-            yield Unreadable(position, f"{source} {WRONG_ENCODING}", line)
+            yield Unreadable(position, f"{source} {WRONG_ENCODING}")
         elif line.strip():
             yield Record(position, names, (line.rstrip("\r\n"),))
 
@@ -50,13 +50,13 @@ def _records(table: Table | None, source: Source, settings: PostsSettings) -> It
     if table is None:
         raise source.error(f"{missing_column('text', settings)} If it has no header, add one.")
     names = tuple(table.header)
-    # In a broken row, no cell is known not to be the author.
-    keeps_raw = "author" not in find_layout(names, settings).slots
     for row in table.rows:
+        if row.fault == CUT_SHORT:
+            raise source.error(f"{CUT_SHORT}. Export it again.", row.line)
         if row.fault is None:
             yield Record(row.line, names, row.cells)
         else:
             hint = (
                 " (see posts.backslash_escapes)" if row.fault == BAD_QUOTES and '\\"' in row.cells[0] else ""
             )
-            yield Unreadable(row.line, f"the row {row.fault}{hint}", row.cells[0] if keeps_raw else None)
+            yield Unreadable(row.line, f"the row {row.fault}{hint}")

@@ -14,6 +14,11 @@ _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x", "deleted", "removed"), True)
 _FLAGS |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 
+_NULLS = frozenset(("NULL", "\\N"))
+_NO_VALUE = frozenset(("null", "none", "nan", "na", "n/a", "#n/a", "<na>", "undefined"))
+_NO_ID = _NO_VALUE - {"na"} | {"None", "NaN", "NA", "N/A", "#N/A", "<NA>"}
+_OF_A_USER, _OF_A_THING = ("id_str", "id", "did", "username", "screen_name", "handle"), ("name", "title")
+
 WRONG_ENCODING = "has text in another encoding. Name it with posts.encoding, such as cp1252."
 
 
@@ -21,6 +26,27 @@ def is_blank(value: Any) -> bool:
     if isinstance(value, str):
         return not value or value.isspace()
     return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def is_missing(value: Any, field: str) -> bool:
+    """Also where an export has spelled out its null. "NA" may be a whole review, or Namibia."""
+    if not isinstance(value, str):
+        return is_blank(value)
+    word = value.strip()
+    return (
+        not word
+        or word in _NULLS
+        or (field not in ("text", "title", "country", "id") and word.lower() in _NO_VALUE)
+        or (field == "id" and word in _NO_ID)
+    )
+
+
+def as_label(value: Any, field: str) -> Any:
+    """What stands for an object. The rest of a user's, such as a count of followers, changes from night to night."""
+    if not isinstance(value, dict):
+        return value
+    keys = _OF_A_USER + _OF_A_THING if field == "author" else _OF_A_THING
+    return next((value[key] for key in keys if not is_blank(value.get(key))), value)
 
 
 def as_text(value: Any, encoding: str | None = None) -> str:

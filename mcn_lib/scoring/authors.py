@@ -31,7 +31,10 @@ class AuthorKey:
 
     def conceal(self, post: Post) -> Post:
         """One name on two sites is two people."""
-        return post if post.author is None else post._replace(author=self._hash(post.site, post.author))
+        return post if post.author is None else post._replace(author=self.of(post.site, post.author))
+
+    def of(self, site: str | None, name: str) -> str | None:
+        return self._hash(site, name)
 
     def _hash(self, *values: str | None) -> str | None:
         return hmac.digest(self.key, json.dumps(values).encode(), "sha256").hex()[:32] if self.key else None

@@ -1,6 +1,8 @@
 """Reasons to refuse a run. None needs Spark, so the command line reports them at once."""
 
 import os
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from upath import UPath
 
@@ -93,3 +95,23 @@ def _check_usable(out: UPath, settings: ScoringSettings) -> None:
                 f"{table} is a {found} table. Set scoring.format={found}, or remove mentions and posts "
                 f"from {out} to have them made again as {settings.format}."
             )
+
+
+class Erasure(NamedTuple):
+    post_ids: Sequence[str]
+    authors: Sequence[str]
+    site: str | None
+    """None is every site for an author, and the one that has it for a post's id."""
+
+
+def check_erasable(out: UPath, erasure: Erasure, settings: ScoringSettings) -> None:
+    if not (erasure.post_ids or erasure.authors):
+        raise InputError("Name what to erase, with --post or --author.")
+    check_compactable(out, settings)
+    key_id = stored_results(out).author_key_id
+    if erasure.authors and key_id is None:
+        raise InputError(
+            f"{out} holds no authors, since {SECRET_VARIABLE} was not set. Name the posts with --post."
+        )
+    if erasure.authors and key_id != AuthorKey.from_environment().key_id:
+        raise InputError(f"To find an author in {out}, set {SECRET_VARIABLE} as it was for scoring.")

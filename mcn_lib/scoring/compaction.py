@@ -8,7 +8,8 @@ from upath import UPath
 from mcn_lib.scoring import ledger
 from mcn_lib.scoring.checks import check_compactable
 from mcn_lib.scoring.draft import Draft
-from mcn_lib.scoring.manifest import Manifest
+from mcn_lib.scoring.manifest import FORMAT_VERSION, Manifest
+from mcn_lib.scoring.migration import current_ledger
 from mcn_lib.scoring.output import open_output
 from mcn_lib.scoring.settings import ScoringSettings
 from mcn_lib.spark.progress import watch
@@ -26,4 +27,5 @@ def compact_output(spark: SparkSession, out: UPath, settings: ScoringSettings) -
 
 
 def _with_one_segment(draft: Draft) -> Manifest:
-    return draft.before.model_copy(update={"ledger": ledger.shortened(draft, draft.before.ledger, 1)})
+    segments = ledger.shortened(draft, current_ledger(draft), 1)
+    return draft.before.model_copy(update={"ledger": segments, "format_version": FORMAT_VERSION})

@@ -1,52 +1,25 @@
-"""The latest revision of every post ever seen, without its text: what a night's rows are compared with.
+"""The ledger: an entry for every post ever seen, which a night's rows are compared with.
 
-A row is added only if it is greater than its post's others, so the greatest is the present one whichever
-segment holds it. A deleted post keeps its row, so that an old dump cannot bring it back.
+A key's latest entry is the present one, whichever segment holds it. A deleted post keeps its entry, so that an old
+dump cannot bring it back.
 """
 
-from enum import StrEnum
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
 
-from mcn_lib.normalizer.schemas import WORDS
-from mcn_lib.posts.revisions import revision_order
 from mcn_lib.scoring.draft import Draft
+from mcn_lib.scoring.entries import ENTRY, Entry
 from mcn_lib.scoring.manifest import Files
-from mcn_lib.scoring.schemas import LABELS, POST
 
-# The author is outside the digest, so that a row with one stands over the same row read with no secret.
-_REVISION = pa.struct(
-    {
-        "edit_time": pa.int64(),
-        "deleted": pa.bool_(),
-        "file_time": pa.int64(),
-        "digest": pa.int64(),
-        "author": pa.string(),
-    }
-)
-_SCHEMA = pa.schema(
-    {"key": pa.string(), "revision": _REVISION, "words_digest": pa.int64(), "part": pa.int32()}
-)
-_MOST_KEYS_BROADCAST = 500_000
-_BYTES_PER_ROW = 40
+ENTRY_COLUMNS = pa.schema({"claim": pa.string(), "entry": pa.struct(ENTRY)})
 
-
-class Action(StrEnum):
-    """What a post's latest row of the night does to the record."""
-
-    SCORE = "score"
-    DELETE = "delete"
-    RELABEL = "relabel"
-    CONFIRM = "confirm"
-    """The stored post in a newer file, whose time is kept so that a dump from in between cannot win."""
-    SAME = "same"
-    OUTDATED = "outdated"
-
-
-CHANGES = (Action.SCORE, Action.DELETE, Action.RELABEL)
-ADVANCES = (*CHANGES, Action.CONFIRM)
+_BYTES_PER_ROW = 200
 
 
 def post_key() -> Column:
@@ -54,42 +27,41 @@ def post_key() -> Column:
     return F.concat_ws("", F.length("site").cast("string"), F.lit(":"), "site", "post_id").alias("key")
 
 
-def does(*actions: Action) -> Column:
-    return F.col("action").isin([action.value for action in actions])
+def with_entries(posts: DataFrame, entry_of: Callable[[Mapping[str, Any]], Entry | None]) -> DataFrame:
+    """Adds `ENTRY_COLUMNS`. The function gets each post with its times in microseconds."""
+
+    def add_entries(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            names = batch.schema.names
+            plain = [c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in batch.columns]
+            entries = map(entry_of, pa.RecordBatch.from_arrays(plain, names).to_pylist())
+            rows = [{"claim": entry.claim, "entry": entry._asdict()} if entry else {} for entry in entries]
+            added = pa.RecordBatch.from_pylist(rows, ENTRY_COLUMNS)
+            yield pa.RecordBatch.from_arrays(batch.columns + added.columns, names + added.schema.names)
+
+    return posts.mapInArrow(add_entries, StructType([*posts.schema, *from_arrow_schema(ENTRY_COLUMNS)]))
 
 
-def decide(draft: Draft, ledger: list[Files], posts: DataFrame, rows: int) -> DataFrame:
-    """A row for each post, with its `action` and the `part` that holds it. Only a row to be stored keeps its words."""
-    live = ~F.col("deleted")
-    revision = F.struct(
-        *revision_order(),
-        F.when(live, _digest(*WORDS, *LABELS)).alias("digest"),
-        F.when(live, F.col("author")).alias("author"),
-    )
-    row = F.struct(revision.alias("revision"), F.when(live, _digest(*WORDS)).alias("words_digest"), *POST)
-    tonight = posts.groupBy(post_key()).agg(F.max(row).alias("row")).select("key", "row.*")
-    keys = posts.select(post_key())
-    # The ledger is filtered where it is read, so that only the night's share of it is shuffled.
-    known = draft.read(ledger, _SCHEMA).join(
-        F.broadcast(keys) if rows <= _MOST_KEYS_BROADCAST else keys, "key", "left_semi"
-    )
-    decided = tonight.join(_latest(known), "key", "left").withColumn("action", _action())
-    without_words = {name: F.when(does(Action.SCORE, Action.RELABEL), F.col(name)) for name in WORDS}
-    return decided.withColumns(without_words).withColumn("part", F.col("stored.part")).drop("stored")
+def read(draft: Draft, segments: list[Files]) -> DataFrame:
+    """In the column `entry`."""
+    return draft.read(segments, ENTRY).select(F.struct("*").alias("entry"))
 
 
-def append(draft: Draft, placed: DataFrame, rows: int) -> Files:
-    entries = placed.where(does(*ADVANCES)).withColumn("part", F.when(~does(Action.DELETE), F.col("part")))
-    return draft.write("ledger", entries.select(*_SCHEMA.names), rows)
+def latest(entries: DataFrame) -> DataFrame:
+    return entries.groupBy("entry.key").agg(F.max_by("entry", "entry.version").alias("entry")).select("entry")
+
+
+def write(draft: Draft, name: str, entries: DataFrame, rows: int) -> Files:
+    return draft.write(name, entries.select("entry.*"), rows)
 
 
 def merged(draft: Draft, segments: list[Files], name: str, without_authors: bool = False) -> Files:
-    """One segment, with one row for each post."""
-    entries = _latest(draft.read(segments, _SCHEMA)).select("key", "stored.*")
+    """One segment, with one row for each key."""
+    entries = latest(read(draft, segments))
     if without_authors:
-        no_author = F.col("revision").withField("author", F.lit(None).cast("string"))
-        entries = entries.withColumn("revision", no_author)
-    return draft.write(name, entries, sum(map(_size, segments)) // _BYTES_PER_ROW)
+        values = F.map_filter("entry.values", lambda field, _: field != "author")
+        entries = entries.select(F.col("entry").withField("values", values).alias("entry"))
+    return write(draft, name, entries, sum(map(_size, segments)) // _BYTES_PER_ROW)
 
 
 def shortened(draft: Draft, ledger: list[Files], most_segments: int) -> list[Files]:
@@ -103,29 +75,3 @@ def shortened(draft: Draft, ledger: list[Files], most_segments: int) -> list[Fil
 
 def _size(segment: Files) -> int:
     return sum(segment.values())
-
-
-def _latest(entries: DataFrame) -> DataFrame:
-    return entries.groupBy("key").agg(F.max(F.struct("revision", "words_digest", "part")).alias("stored"))
-
-
-def _digest(*names: str) -> Column:
-    """JSON tells a null from its neighbours, which the hash alone would not. Times avoid the session's zone."""
-    values = [F.expr(f"unix_micros({n})").alias(n) if n in ("date", "edited") else F.col(n) for n in names]
-    return F.xxhash64(F.to_json(F.struct(*values), {"ignoreNullFields": "true"}))
-
-
-def _action() -> Column:
-    def same(field: str) -> Column:
-        return F.col(field).eqNullSafe(F.col(f"stored.{field}"))
-
-    is_later = F.col("stored").isNull() | (F.col("revision") > F.col("stored.revision"))
-    same_post = same("revision.deleted") & same("revision.digest")
-    return (
-        F.when(~is_later & same_post, Action.SAME.value)
-        .when(~is_later, Action.OUTDATED.value)
-        .when(same_post & same("revision.author"), Action.CONFIRM.value)
-        .when(F.col("revision.deleted"), Action.DELETE.value)
-        .when(same("words_digest"), Action.RELABEL.value)
-        .otherwise(Action.SCORE.value)
-    )

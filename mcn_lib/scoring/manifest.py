@@ -19,6 +19,7 @@ class Counts(BaseModel):
     duplicate: int = 0
     rejected: int = 0
     deleted: int = 0
+    unmatched_deletions: int = 0
     relabelled: int = 0
     outdated: int = 0
     rescored: int = 0
@@ -49,6 +50,17 @@ class Part(BaseModel):
     mentions: int
 
 
+class Layout(BaseModel):
+    """How a source was read."""
+
+    site: str | None
+    fields: dict[str, list[str]]
+    unread: list[str]
+
+    def columns(self) -> set[str]:
+        return {*self.unread, *(column for columns in self.fields.values() for column in columns)}
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     version: int = 0
@@ -63,6 +75,11 @@ class Manifest(BaseModel):
     searched_types: list[str] | None = None
     """The semantic types that the model looks for in posts. Empty is all, and None is unknown."""
     runs: list[Run] = []
+    layouts: list[Layout] = []
+    fingerprints: list[int] = []
+    """Of the latest files that were given, so that a copy of one is known."""
+    erased_authors: list[str] | None = None
+    """Their hashes. None until something is erased."""
 
     @property
     def model_id(self) -> str | None:

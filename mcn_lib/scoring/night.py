@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -14,16 +15,20 @@ from mcn_lib.normalizer.frames import ModelAddress
 from mcn_lib.posts.reading import read_posts
 from mcn_lib.posts.schema import SCHEMA as INPUT
 from mcn_lib.posts.snapshot import checked_counts
-from mcn_lib.scoring import ledger, parts, placement, rejections
+from mcn_lib.scoring import ledger, parts, rejections
 from mcn_lib.scoring.authors import AuthorKey
 from mcn_lib.scoring.checks import has_another_tagger, must_forget_authors, must_rescore
+from mcn_lib.scoring.comparing import compare
 from mcn_lib.scoring.concepts import copy_terminology, searched_types, stored_terminology
 from mcn_lib.scoring.decisions import read_decisions
 from mcn_lib.scoring.draft import Draft
-from mcn_lib.scoring.ledger import Action
+from mcn_lib.scoring.entries import Entry, entry_of
 from mcn_lib.scoring.manifest import Counts, Manifest, Part, Run
+from mcn_lib.scoring.migration import current_ledger
 from mcn_lib.scoring.overruling import Overruler
+from mcn_lib.scoring.revising import Action
 from mcn_lib.scoring.settings import ScoringConfig
+from mcn_lib.scoring.sources import survey
 from mcn_lib.tagging.tagger import tagger_id
 from mcn_lib.version import __version__
 
@@ -36,12 +41,6 @@ class _Input(NamedTuple):
     rows: DataFrame
     usable: int
     rejected: int
-
-
-class _Changes(NamedTuple):
-    placed: DataFrame
-    actions: Counter[str]
-    parts: set[int]
 
 
 def next_version(draft: Draft, source: Source, model: ModelAddress, config: ScoringConfig) -> Manifest:
@@ -66,31 +65,39 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
             decisions.verdicts(stored_terminology(draft.record, terminology)), model.model_id
         )
 
-    segments = before.ledger
+    segments = current_ledger(draft)
     if forget:
         segments = [ledger.merged(draft, segments, "ledger-without-authors", without_authors=True)]
-    decided = ledger.decide(draft, segments, read.rows.where("rejected is null"), read.usable)
-    changes = _plan_changes(draft, draft.pinned("decided", decided), settings.posts_per_part)
-    if advances := sum(changes.actions[action] for action in ledger.ADVANCES):
-        segments = [*segments, ledger.append(draft, changes.placed, advances)]
+    usable = read.rows.where("rejected is null")
+    dumps = survey(usable, before, config.posts)
+    changes = compare(draft, segments, usable, read.usable, dumps, settings)
+    if unmatched := changes.actions[Action.UNMATCHED]:
+        log.warning(
+            "%s deletions match no stored post. They are kept, in case their posts come later.",
+            f"{unmatched:,}",
+        )
 
     plan = parts.Rewrite(
         parts=changes.parts | (before.parts.keys() if rescore or forget or new_decisions else set()),
+        model=model,
         posts_to_read=changes.actions[Action.SCORE] + rescore * sum(p.posts for p in before.parts.values()),
         rescore=rescore,
         forget_authors=forget,
         overruler=overruler,
         new_decisions=new_decisions,
     )
-    written = parts.rewrite(draft, changes.placed, plan, model)
+    written = parts.rewrite(draft, changes.placed, usable, plan)
     stored = {
         number: part for number, part in before.parts.items() if number not in plan.parts
     } | written.parts
     return Manifest(
         author_key_id=key.key_id,
         parts=dict(sorted(stored.items())),
-        ledger=ledger.shortened(draft, segments, settings.compact_every),
+        ledger=ledger.shortened(draft, changes.ledger, settings.compact_every),
         rejected=rejections.updated(draft, read.rows, read.rejected, settings.rejected_runs),
+        layouts=list(dumps.layouts),
+        fingerprints=list(dumps.fingerprints),
+        erased_authors=before.erased_authors,
         terminology=terminology,
         searched_types=searched_types(model.folder, stored_terminology(draft.record, terminology))
         if rescore or before.searched_types is None
@@ -115,13 +122,25 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
 def _read_input(
     draft: Draft, source: Source, key: AuthorKey, as_of: datetime, config: ScoringConfig
 ) -> _Input:
-    if source is None:
-        return _Input(draft.read([], INPUT), 0, 0)
-    rows = draft.pinned("input", read_posts(draft.spark, source, config.posts, key.conceal))
-    by_reason = checked_counts(rows, source, config.posts)
+    erased = frozenset(draft.before.erased_authors or ())
+
+    def entry(post: Mapping[str, Any]) -> Entry | None:
+        if post["rejected"]:
+            return None
+        return entry_of({**post, "standing": "erased"} if post["author"] in erased else post)
+
+    rows = (
+        draft.read([], INPUT)
+        if source is None
+        else read_posts(draft.spark, source, config.posts, key.conceal)
+    )
     file_time = F.coalesce("file_modified", F.lit(as_of.isoformat()).cast("timestamp"))
-    usable = by_reason.pop(None)
-    return _Input(rows.withColumn("file_modified", file_time), usable, sum(by_reason.values()))
+    rows = ledger.with_entries(rows.withColumn("file_modified", file_time), entry)
+    rows = draft.pinned("input", rows.withColumn("row", F.monotonically_increasing_id()))
+    if source is None:
+        return _Input(rows, 0, 0)
+    by_reason = checked_counts(rows, source, config.posts)
+    return _Input(rows, by_reason.pop(None), sum(by_reason.values()))
 
 
 def _name_of(source: Source) -> str | None:
@@ -130,30 +149,15 @@ def _name_of(source: Source) -> str | None:
     return SURROGATE.sub("\ufffd", str(source))  # a file's name need not be UTF-8
 
 
-def _plan_changes(draft: Draft, decided: DataFrame, posts_per_part: int) -> _Changes:
-    actions: Counter[str] = Counter()
-    new_by_day, changed = {}, set()
-    for action, part, day, posts in (
-        decided.groupBy("action", "part", placement.day_of_new_post()).count().collect()
-    ):
-        actions[action] += posts
-        if day is not None:
-            new_by_day[day] = posts
-        elif part is not None and action in ledger.CHANGES:
-            changed.add(part)
-    places = placement.plan_places(new_by_day, draft.before.parts, posts_per_part)
-    changed.update(part for place in places for part in range(place.first, place.first + place.parts))
-    return _Changes(placement.place(draft, decided, places), actions, changed)
-
-
 def _counts(read: _Input, actions: Counter[str], written: parts.Rewritten, stored: dict[int, Part]) -> Counts:
     return Counts(
         rows_read=read.usable + read.rejected,
         scored=actions[Action.SCORE] + actions[Action.DELETE],
-        unchanged=actions[Action.SAME] + actions[Action.CONFIRM] + actions[Action.RELABEL],
+        unchanged=actions[Action.SAME] + actions[Action.UNMATCHED] + actions[Action.RELABEL],
         duplicate=read.usable - actions.total() + actions[Action.OUTDATED],
         rejected=read.rejected,
         deleted=actions[Action.DELETE],
+        unmatched_deletions=actions[Action.UNMATCHED],
         relabelled=actions[Action.RELABEL],
         outdated=actions[Action.OUTDATED],
         rescored=written.read - actions[Action.SCORE],

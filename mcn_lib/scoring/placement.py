@@ -14,8 +14,8 @@ from pyspark.sql import functions as F
 
 from mcn_lib.files import storage
 from mcn_lib.scoring.draft import Draft
-from mcn_lib.scoring.ledger import Action, does
 from mcn_lib.scoring.manifest import Part
+from mcn_lib.scoring.revising import Action
 from mcn_lib.spark.frames import read_files
 
 _SCHEMA = pa.schema({"day": pa.int32(), "first": pa.int32(), "parts": pa.int32()})
@@ -30,8 +30,12 @@ class Place(NamedTuple):
     parts: int
 
 
+def does(*actions: Action) -> Column:
+    return F.col("action").isin([action.value for action in actions])
+
+
 def day_of_new_post() -> Column:
-    day = F.coalesce(F.expr("cast(unix_seconds(date) div 86400 as int)"), F.lit(_UNDATED))
+    day = F.coalesce(F.expr("cast(date div 86400000000 as int)"), F.lit(_UNDATED))
     return F.when(does(Action.SCORE) & F.col("part").isNull(), day).alias("day")
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from mcn_lib.normalizer.schemas import WORDS
+from mcn_lib.normalizer.sections import in_its_section
 from mcn_lib.scoring.overruling import Overruler
 from mcn_lib.scoring.schemas import STORED_POSTS
 
@@ -20,7 +21,7 @@ def with_decisions(posts: DataFrame, overruler: Overruler) -> DataFrame:
             names = batch.schema.names
             rows = [
                 _overruled(post, overruler)
-                for post in batch.select([*WORDS, "english", *_CHANGED]).to_pylist()
+                for post in batch.select([*WORDS, "english", "sections", *_CHANGED]).to_pylist()
             ]
             new = {
                 name: pa.array([row[name] for row in rows], STORED_POSTS.field(name).type)
@@ -35,8 +36,9 @@ def _overruled(post: dict[str, Any], overruler: Overruler) -> dict[str, Any]:
     if not post["english"]:
         return post
     own = post["unreviewed"] or {"abstentions": post["abstentions"], "mentions": post["mentions"]}
+    mentions = overruler.mentions(post["title"] or "", post["text"] or "", own["mentions"])
     decided = {
         "abstentions": overruler.abstentions(own["abstentions"]),
-        "mentions": overruler.mentions(post["title"] or "", post["text"] or "", own["mentions"]),
+        "mentions": [in_its_section(mention, post["sections"]) for mention in mentions],
     }
     return decided | {"unreviewed": None if decided == own else own}

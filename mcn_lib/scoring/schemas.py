@@ -8,12 +8,26 @@ from mcn_lib.scoring.manifest import Counts
 
 TABLES = ("mentions", "posts", "rejected", "runs")
 
-LABELS = ("forum", "thread_id", "url", "drug", "condition", "date", "edited")
-POST = (*KEY, *WORDS, *LABELS, "author")
+LABELS = (
+    "forum",
+    "thread_id",
+    "url",
+    "drug",
+    "condition",
+    "date",
+    "edited",
+    "age",
+    "sex",
+    "rating",
+    "country",
+    "dose",
+)
+POST = (*KEY, *WORDS, *LABELS, "author", "extra", "sections")
+HISTORY = pa.schema({"first_run": pa.int32(), "changed_run": pa.int32()})
 
 _TIME = pa.timestamp("us", "UTC")
 MENTIONS = pa.schema([*map(INPUT.field, KEY), *MENTION])
-POSTS = pa.schema([*map(INPUT.field, POST), READING.field("english"), READING.field("abstentions")])
+POSTS = pa.schema([*map(INPUT.field, POST), *HISTORY, READING.field("english"), READING.field("abstentions")])
 REJECTED = pa.schema(
     {
         "run": pa.int32(),

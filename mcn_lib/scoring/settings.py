@@ -17,6 +17,9 @@ class ScoringSettings(Settings):
     forget_authors: bool = False
     """If the author secret has changed or gone, drop the stored authors. Without it, such a run is refused."""
 
+    trust_ids: bool = False
+    """Take every row that has a stored post's id for an edit of it. Without it, an unrelated one is refused."""
+
     as_of: datetime | None = None
     """The time that stands for a file's where the posts are a DataFrame or a table. Unset: the run's start."""
 

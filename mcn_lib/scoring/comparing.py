@@ -1,0 +1,218 @@
+"""Tonight's rows against the ledger, on Spark. `identity` and `revising` decide, in plain Python."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from mcn_lib.errors import InputError
+from mcn_lib.scoring import identity, ledger, placement
+from mcn_lib.scoring.draft import Draft
+from mcn_lib.scoring.entries import ENTRY, Entry, Handle, bare_id, split_key
+from mcn_lib.scoring.manifest import Files
+from mcn_lib.scoring.revising import CHANGES, Doubt, decide
+from mcn_lib.scoring.settings import ScoringSettings
+from mcn_lib.scoring.sources import Dumps
+
+_MOVES = pa.schema(
+    dict(
+        zip(
+            identity.Move._fields,
+            (pa.string(), pa.int32(), pa.string(), pa.string(), pa.bool_()),
+            strict=True,
+        )
+    )
+)
+_DECISIONS = pa.schema(
+    dict.fromkeys(("key", "site", "post_id", "action", "doubt", "place"), pa.string())
+    | {"sources": pa.list_(pa.int64()), "part": pa.int32(), "date": pa.int64(), "entry": pa.struct(ENTRY)}
+)
+_MOST_ROWS_BROADCAST = 200_000
+_HOPS = 2
+
+
+class Changes(NamedTuple):
+    placed: DataFrame
+    """A row for each post, with its `action`, its `sources` and the `part` that holds it."""
+    actions: Counter[str]
+    parts: set[int]
+    ledger: list[Files]
+
+
+def compare(
+    draft: Draft, segments: list[Files], rows: DataFrame, count: int, dumps: Dumps, settings: ScoringSettings
+) -> Changes:
+    """`rows` has the ledger's `ENTRY_COLUMNS`, and a number in `row`. A key with unrelated posts stops the run."""
+    rows = rows.select("claim", F.col("entry").withField("row", F.col("row")).alias("entry"))
+    stored = ledger.read(draft, segments)
+    moves = draft.pinned("moves", _moves(stored, rows, count, dumps))
+    rows, aliases = (
+        (rows.withColumn("key", F.col("entry.key")), None) if moves.isEmpty() else _moved(rows, moves)
+    )
+    decided = draft.pinned("decided", _decisions(stored, rows, count, dumps))
+    tally = decided.groupBy("action", "doubt", "part", placement.day_of_new_post())
+    cells = tally.agg(
+        F.count("*").alias("posts"), F.count("entry").alias("entries"), F.min("place").alias("place")
+    )
+    actions, new_by_day, parts = Counter[str](), Counter[int](), set()
+    for cell in (counted := cells.collect()):
+        actions[cell.action] += cell.posts
+        if cell.day is not None:
+            new_by_day[cell.day] += cell.posts
+        elif cell.part is not None and cell.action in CHANGES:
+            parts.add(cell.part)
+    if not settings.trust_ids:
+        _check_doubts(counted)
+    places = placement.plan_places(new_by_day, draft.before.parts, settings.posts_per_part)
+    parts.update(part for place in places for part in range(place.first, place.first + place.parts))
+    placed = placement.place(draft, decided, places)
+    new = sum(cell.entries for cell in counted)
+    if new or aliases is not None:
+        segments = [*segments, _appended(draft, placed, aliases, new)]
+    return Changes(placed, actions, parts, segments)
+
+
+def _moves(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
+    def by_handle(entries: DataFrame, claim: Column) -> DataFrame:
+        return entries.select(F.explode("entry.handles").alias("handle"), claim.alias("claim"), "entry")
+
+    # As `Entry.claim`. An alias must differ from the row that has its key.
+    author = F.when(~F.col("entry.has_id"), F.expr("try_element_at(entry.values, 'author')").cast("string"))
+    claim = F.concat_ws(
+        "\n", "entry.key", *(F.coalesce(c, F.lit("")) for c in ("entry.kind", author)), "entry.same_as"
+    )
+    tonight = by_handle(rows, F.col("claim"))
+    both = tonight.union(
+        by_handle(stored, claim).join(_hinted(tonight.select("handle"), count), "handle", "left_semi")
+    )
+    is_id = F.col("handle").bitwiseAND(3) == Handle.ID.value
+    contested = both.groupBy("handle").agg(
+        (F.min("claim") != F.max("claim")).alias("several"),
+        (F.count("*") <= identity.MOST_OF_A_HANDLE).alias("few"),
+        F.min("entry.has_id").alias("all_have_ids"),
+    )
+    contested = contested.where(F.col("several") & (is_id | (F.col("few") & ~F.col("all_have_ids"))))
+    groups = both.join(contested, "handle", "left_semi").groupBy("handle").agg(F.collect_list("entry"))
+    sharing = dumps.sharing_urls
+    return _for_each(
+        groups, lambda handle, own: (m._asdict() for m in identity.moves(handle, own, sharing)), _MOVES
+    )
+
+
+def _moved(rows: DataFrame, moves: DataFrame) -> tuple[DataFrame, DataFrame]:
+    """The rows with the `key` of their post, and the entries by which later nights will know that."""
+    best = moves.groupBy("claim").agg(
+        F.min(F.struct("rank", "key", "next_claim", "is_remembered")).alias("move")
+    )
+    final = best = best.select("claim", "move.*")
+    for _ in range(_HOPS):
+        onward = best.selectExpr("claim as next_claim", "key as onward_key", "next_claim as onward_claim")
+        final = final.join(onward, "next_claim", "left").selectExpr(
+            "claim", "coalesce(onward_key, key) as key", "onward_claim as next_claim", "is_remembered"
+        )
+    if unsure := rows.join(best.where("key is null"), "claim").select("entry").limit(1).collect():
+        raise InputError(
+            f"{_place(unsure[0].entry)} deletes an id that posts of several sites have, and names no site. "
+            "Give it one with posts.site, or with --site for `mcn erase`."
+        )
+    moved = rows.join(final, "claim", "left").withColumn("key", F.coalesce("key", "entry.key"))
+    aliases = moved.where("is_remembered and key != entry.key").groupBy("entry.key")
+    aliases = aliases.agg(F.min("key").alias("same_as"), F.first("entry").alias("row"))
+    return moved, _for_each(aliases.select("same_as", F.array("row")), _alias, ENTRY).select(
+        F.struct("*").alias("entry")
+    )
+
+
+def _alias(same_as: str, rows: list[Entry]) -> Iterator[dict[str, Any]]:
+    [row] = rows
+    yield Entry(row.key, row.handles[:1], row.has_id, standing=row.standing, same_as=same_as)._asdict()
+
+
+def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
+    # The ledger is filtered where it is read, so that only the night's share of it is shuffled.
+    known = stored.select("entry.key", "entry").join(_hinted(rows.select("key"), count), "key", "left_semi")
+    replayed = dumps.replayed
+
+    def decision(key: str, entries: list[Entry]) -> Iterator[dict[str, Any]]:
+        before = max(
+            (entry for entry in entries if entry.version), key=lambda e: e.version or 0, default=None
+        )
+        own = [entry for entry in entries if not entry.version]
+        action, after, sources, doubt = decide(before, own, replayed)
+        site, post_id = split_key(key)
+        handles = list(dict.fromkeys([Handle.ID.of(bare_id(post_id)[1]), *after.handles]))
+        entry = after._replace(key=key, handles=handles, row=None, file=None, position=None)
+        yield {
+            "key": key,
+            "site": site,
+            "post_id": post_id,
+            "action": action,
+            "doubt": doubt,
+            "sources": sources,
+        } | {
+            "part": before and before.part,
+            "date": after.date,
+            "place": _place(own[-1]) if doubt not in (None, Doubt.NONE) else None,
+            "entry": None if after is before else entry._asdict(),
+        }
+
+    groups = known.union(rows.select("key", "entry")).groupBy("key").agg(F.collect_list("entry"))
+    return _for_each(groups, decision, _DECISIONS)
+
+
+def _for_each(
+    groups: DataFrame, work: Callable[[Any, list[Entry]], Iterable[dict[str, Any]]], schema: pa.Schema
+) -> DataFrame:
+    def compare_entries(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            pairs = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+            rows = [row for name, own in pairs for row in work(name, list(map(Entry.from_arrow, own)))]
+            yield pa.RecordBatch.from_pylist(rows, schema)
+
+    return groups.mapInArrow(compare_entries, from_arrow_schema(schema))
+
+
+def _hinted(frame: DataFrame, rows: int) -> DataFrame:
+    return F.broadcast(frame) if rows <= _MOST_ROWS_BROADCAST else frame
+
+
+def _appended(draft: Draft, placed: DataFrame, aliases: DataFrame | None, count: int) -> Files:
+    is_live = F.col("entry.standing").isNull()
+    entries = placed.where("entry is not null").select(
+        F.col("entry").withField("part", F.when(is_live, F.col("part"))).alias("entry")
+    )
+    versioned = F.col("entry").withField("version", F.lit(draft.before.version + 1)).alias("entry")
+    return ledger.write(
+        draft, "ledger", (entries if aliases is None else entries.union(aliases)).select(versioned), count
+    )
+
+
+def _place(row: Any) -> str:
+    return f"Row {row.position} of {row.file}" if row.file else "A row"
+
+
+def _check_doubts(cells: list[Any]) -> None:
+    posts, places = Counter[str](), {}
+    for cell in sorted(
+        (cell for cell in cells if cell.doubt), key=lambda cell: cell.place or "", reverse=True
+    ):
+        posts[cell.doubt] += cell.posts
+        places[cell.doubt] = cell.place
+    if posts[Doubt.SHRUNK]:
+        raise InputError(
+            f"{places[Doubt.SHRUNK]} lacks a column that gave some of its post's stored text. If that was renamed, list "
+            "the columns in posts.text_columns. To drop those words, set scoring.trust_ids=true."
+        )
+    restarts = posts[Doubt.REWRITTEN] > max(1, posts.total() / 2)
+    if posts[Doubt.UNRELATED] or restarts:
+        count = posts[Doubt.UNRELATED] + restarts * posts[Doubt.REWRITTEN]
+        raise InputError(
+            f"{places.get(Doubt.UNRELATED) or places[Doubt.REWRITTEN]} has the id of an unrelated post ({count:,} ids "
+            "are so), and would replace it. If the ids are row numbers, set posts.columns.id=null, or name the right "
+            "column there. If they are of another forum, give it a posts.site or a folder named site=NAME. If these "
+            "are edits, set scoring.trust_ids=true."
+        )

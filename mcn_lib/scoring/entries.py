@@ -1,0 +1,164 @@
+"""What the ledger knows of a post or a row: enough to know it again, and none of its text."""
+
+import hashlib
+import heapq
+import json
+import re
+import unicodedata
+import zlib
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from mcn_lib.posts.schema import Standing
+from mcn_lib.scoring.schemas import LABELS
+from mcn_lib.text.spans import word_class
+
+SKETCH_WORDS = 12
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_REDDIT_ID = re.compile(r"(t[13])_([0-9a-z]+)")
+
+
+class Handle(IntEnum):
+    """What rows of one post may share where their keys differ. It is the last two bits of a handle."""
+
+    ID = 0
+    WORDS = 1
+    URL = 2
+
+    def of(self, *values: object) -> int:
+        return digest(values) & ~3 | self
+
+
+class Entry(NamedTuple):
+    """Times are in microseconds."""
+
+    key: str
+    handles: Sequence[int]
+    has_id: bool = True
+    kind: str | None = None
+    standing: Standing | None = None
+    date: int | None = None
+    edited: int | None = None
+    file_time: int = 0
+    """When its present words and fields, or its deletion, first came."""
+    words: int | None = None
+    """A digest that ignores spacing. None for a post of which only a deletion was ever seen."""
+    values: Mapping[str, int] = {}
+    """A digest of each field that has a value."""
+    sketch: Sequence[int] = ()
+    """The least hashes of its words, from which the likeness of two texts is estimated."""
+    boxes: Mapping[str, bool] = {}
+    """The columns that its text is joined from, and whether each had words."""
+    seen: Sequence[int] = ()
+    """Digests of its earlier rows and texts, by which a replayed dump is known."""
+    same_as: str | None = None
+    """The key under which this one's post is stored."""
+    part: int | None = None
+    version: int | None = None
+    """The version of the record that wrote it. None for a row of tonight's, which has the fields below instead."""
+    row: int | None = None
+    file: str | None = None
+    position: int | None = None
+
+    @property
+    def is_gone(self) -> bool:
+        return self.standing not in (None, "live")
+
+    @property
+    def site(self) -> str | None:
+        return split_key(self.key)[0]
+
+    @property
+    def post_id(self) -> str:
+        return split_key(self.key)[1]
+
+    @property
+    def claim(self) -> str:
+        """Rows of one key are of different posts if their kinds differ, or the authors of those with no id."""
+        return f"{self.key}\n{self.kind or ''}\n{'' if self.has_id else self.values.get('author', '')}"
+
+    @classmethod
+    def from_arrow(cls, fields: dict[str, Any]) -> "Entry":
+        return cls(**fields | {name: dict(fields[name]) for name in ("values", "boxes")})
+
+
+_LONGS = pa.list_(pa.int64())
+ENTRY = pa.schema(
+    dict.fromkeys(Entry._fields, pa.int64())
+    | dict.fromkeys(("key", "kind", "standing", "same_as", "file"), pa.string())
+    | {
+        "handles": _LONGS,
+        "seen": _LONGS,
+        "sketch": pa.list_(pa.int32()),
+        "boxes": pa.map_(pa.string(), pa.bool_()),
+    }
+    | {
+        "has_id": pa.bool_(),
+        "values": pa.map_(pa.string(), pa.int64()),
+        "part": pa.int32(),
+        "version": pa.int32(),
+    }
+)
+
+
+def key_of(site: str | None, post_id: str) -> str:
+    """As `ledger.post_key` makes it in Spark."""
+    return f":{post_id}" if site is None else f"{len(site)}:{site}{post_id}"
+
+
+def split_key(key: str) -> tuple[str | None, str]:
+    length, _, rest = key.partition(":")
+    return (rest[: int(length)], rest[int(length) :]) if length else (None, rest)
+
+
+def bare_id(post_id: str) -> tuple[str | None, str]:
+    """Reddit's kind, if the id starts with one, and the rest."""
+    return (match[1], match[2]) if (match := _REDDIT_ID.fullmatch(post_id)) else (None, post_id)
+
+
+def entry_of(post: Mapping[str, Any]) -> Entry:
+    """From the columns of the posts table, with times in microseconds."""
+    kind, post_id = bare_id(post["post_id"])
+    entry = Entry(
+        key_of(post["site"], post["post_id"]),
+        [Handle.ID.of(post_id)],
+        post["has_id"],
+        post["kind"] or kind,
+        post["standing"],
+        post["date"],
+        post["edited"],
+        post["file_modified"],
+        values={name: digest(post[name]) for name in (*LABELS, "author") if post[name] is not None},
+        file=post["file"],
+        position=post["position"],
+    )
+    handles = list(entry.handles)
+    if url := post["url"]:
+        handles += [Handle.URL.of(url), *([Handle.URL.of(url, entry.date)] if entry.date else [])]
+    if entry.is_gone:
+        return entry._replace(handles=handles)
+    text, title, sections = post["text"] or "", post["title"], post["sections"] or []
+    words = digest(unicodedata.normalize("NFC", text or title).split())
+    values = {"text": digest([text, [section for section in sections if section["end"] > section["start"]]])}
+    values |= {f"extra.{name}": digest(value) for name, value in dict(post["extra"] or ()).items()}
+    return entry._replace(
+        handles=[*handles, Handle.WORDS.of(words)],
+        words=words,
+        values={**entry.values, **values, **({"title": digest(title)} if title else {})},
+        sketch=_sketch(text or title),
+        boxes={section["column"]: section["end"] > section["start"] for section in sections},
+    )
+
+
+def digest(value: object) -> int:
+    """Stored ledgers hold these, so how they are made must never change."""
+    return int.from_bytes(hashlib.blake2b(json.dumps(value).encode(), digest_size=8).digest(), signed=True)
+
+
+def _sketch(text: str) -> list[int]:
+    words = {word for word in _WORD.findall(text.lower()) if word_class(word) == "W"}
+    return heapq.nsmallest(SKETCH_WORDS, {zlib.crc32(word.encode()) >> 1 for word in words})

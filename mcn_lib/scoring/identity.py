@@ -1,0 +1,178 @@
+"""Which post a row is of, where that is not the post of its own key. Each call sees the entries of one handle."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from more_itertools import unique_everseen
+
+from mcn_lib.scoring import likeness
+from mcn_lib.scoring.entries import Entry, Handle, bare_id, key_of
+
+MOST_OF_A_HANDLE = 200
+"""Words or a URL that more entries share identify nothing."""
+
+_SHORTEST_DISTINCT_NUMBER = 10
+# Of several answers for one row, the least counts.
+_CERTAIN, _BY_ID, _BY_WORDS, _BY_URL, _APART = range(5)
+
+
+class Move(NamedTuple):
+    claim: str
+    rank: int
+    key: str | None
+    """None for a deletion that could be of several posts."""
+    next_claim: str | None = None
+    """Of the row that it joins, which may itself be moved."""
+    is_remembered: bool = False
+
+
+def moves(
+    handle: int, entries: Sequence[Entry], files_that_share_urls: frozenset[str | None]
+) -> Iterator[Move]:
+    group = _Group(entries)
+    for row in group.rows:
+        if handle & 3 == Handle.ID:
+            move = group.by_id(row)
+        elif not group.is_new(row):
+            continue
+        elif handle & 3 == Handle.WORDS:
+            move = group.by_words(row)
+        else:
+            move = group.by_url(row, is_shared=row.file in files_that_share_urls)
+        if move:
+            yield move
+        else:
+            group.add(row)
+
+
+class _Group:
+    """Tonight's rows are taken in order. Each either joins a post that is there, or is one for the later rows."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        stored = {
+            entry.key: entry
+            for entry in sorted((e for e in entries if e.version), key=lambda e: e.version or 0)
+        }
+        tonight = sorted((entry for entry in entries if not entry.version), key=_precedence)
+        self.rows = list(unique_everseen(tonight, attrgetter("claim")))
+        self._aliases = {key: entry.same_as for key, entry in stored.items() if entry.same_as}
+        self._posts = {key: entry for key, entry in stored.items() if not entry.same_as}
+        self._taken = {entry.same_as for entry in stored.values() if entry.has_id and not entry.is_gone}
+        """A post has one id of its own in each form of a dump, so a second such row is another post."""
+
+    def add(self, row: Entry) -> None:
+        self._posts.setdefault(row.key, row)
+
+    def is_new(self, row: Entry) -> bool:
+        holder = self._posts.get(row.key)
+        return holder is None or (not row.has_id and likeness.differ(row, holder, "author"))
+
+    def by_id(self, row: Entry) -> Move | None:
+        if row.key in self._aliases:
+            return Move(row.claim, _CERTAIN, self._aliases[row.key])
+        if holder := self._posts.get(row.key):
+            if not _of_one_kind(row, holder):
+                return Move(row.claim, _CERTAIN, key_of(row.site, f"{row.kind}_{bare_id(row.post_id)[1]}"))
+            if self.is_new(row):
+                return Move(row.claim, _APART, f"{row.key}-{row.values['author'] % 16**8:08x}")
+            return None
+        posts = [post for post in self._posts.values() if _of_one_site(row, post) and _of_one_kind(row, post)]
+        if row.is_gone:
+            posts = [post for post in posts if _is_deleted_by_id(post, row)]
+            return Move(row.claim, _BY_ID, None) if len(posts) > 1 else self._joined(row, posts, _BY_ID)
+        return self._joined(row, [post for post in posts if _has_gained_or_lost_its_site(post, row)], _BY_ID)
+
+    def by_words(self, row: Entry) -> Move | None:
+        def is_same(post: Entry) -> bool:
+            if _are_twins(row, post):
+                return likeness.agree(row, post, "author")
+            is_telling = bool(row.sketch) or likeness.agree(row, post, "date", "author", "url")
+            return is_telling and not likeness.differ(row, post, "title")
+
+        return self._joined(row, list(filter(is_same, self._with_no_id_against(row))), _BY_WORDS)
+
+    def by_url(self, row: Entry, *, is_shared: bool) -> Move | None:
+        """Many posts may have the URL of their thread, or of their drug's page."""
+        is_own = not is_shared and sum(post.words is not None for post in self._posts.values()) <= 1
+
+        def is_same(post: Entry) -> bool:
+            if _are_twins(row, post) or (post.file is not None and post.file == row.file and not row.is_gone):
+                return False
+            if likeness.at_one_moment(row, post) and likeness.agree(row, post, "author"):
+                return True
+            if not is_own:
+                return likeness.much_alike(row, post) and likeness.agree(row, post, "date", "author")
+            is_edit = (
+                row.edited != post.edited or likeness.agree(row, post, "date") or likeness.alike(row, post)
+            )
+            return row.is_gone or post.is_gone or is_edit
+
+        posts = list(filter(is_same, self._with_no_id_against(row)))
+        return self._joined(row, posts if len(posts) == 1 else [], _BY_URL)
+
+    def _with_no_id_against(self, row: Entry) -> list[Entry]:
+        """The posts that neither an id nor any field tells from this row."""
+        return [
+            post
+            for post in self._posts.values()
+            if not (row.has_id and post.has_id)
+            and _of_one_site(row, post)
+            and (row.date is None or post.date in (None, row.date))
+            and not likeness.in_other_places(row, post)
+            # An author's hash depends on the site.
+            and not (row.site == post.site and likeness.differ(row, post, "author"))
+        ]
+
+    def _joined(self, row: Entry, posts: list[Entry], rank: int) -> Move | None:
+        takes_it = row.has_id and not row.is_gone
+        if not (free := [post for post in posts if not (takes_it and post.key in self._taken)]):
+            return None
+        post = min(free, key=lambda post: (post.version is None, post.key))
+        if takes_it:
+            self._taken.add(post.key)
+        return Move(
+            row.claim, rank, post.key, None if post.version else post.claim, row.key not in self._posts
+        )
+
+
+def _precedence(row: Entry) -> tuple[bool, bool, bool, int, str]:
+    return row.is_gone, not row.has_id, row.site is None, row.file_time, row.claim
+
+
+def _of_one_site(one: Entry, other: Entry) -> bool:
+    return None in (one.site, other.site) or one.site == other.site
+
+
+def _of_one_kind(one: Entry, other: Entry) -> bool:
+    return None in (one.kind, other.kind) or one.kind == other.kind
+
+
+def _are_twins(one: Entry, other: Entry) -> bool:
+    """Two people's same words, whose hashed ids differ only in their ending."""
+    return (
+        not (one.has_id or other.has_id) and one.post_id.partition("-")[0] == other.post_id.partition("-")[0]
+    )
+
+
+def _has_a_distinct_id(row: Entry) -> bool:
+    """Every forum has a post 7."""
+    return not row.post_id.isdigit() or len(row.post_id) >= _SHORTEST_DISTINCT_NUMBER
+
+
+def _is_deleted_by_id(post: Entry, deletion: Entry) -> bool:
+    if likeness.on_other_days(post, deletion) or likeness.in_other_places(post, deletion):
+        return False
+    # A list of deletions seldom names the site.
+    is_listed = deletion.site is None and deletion.standing in ("flagged", "erased")
+    return is_listed or _has_a_distinct_id(deletion) or likeness.agree(post, deletion, "date", "url")
+
+
+def _has_gained_or_lost_its_site(post: Entry, row: Entry) -> bool:
+    if likeness.on_other_days(post, row) or likeness.in_other_places(post, row):
+        return False
+    if post.words is None:
+        return _has_a_distinct_id(row) or post.standing == "erased"
+    return likeness.much_alike(post, row) or (
+        likeness.alike(post, row) and likeness.agree(post, row, "date", "url")
+    )
