@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import IO, Any
 
 import pyarrow as pa
@@ -33,8 +34,13 @@ class Layout:
     """What a column's cells must match. This catches shifted columns and a spreadsheet's 1.23E+17."""
 
 
-def scan(member: Source, layout: Layout, columns: Sequence[str]) -> Iterator[pa.Table]:
-    """These columns, trimmed, without blank rows and `#` comments."""
+def scan(
+    member: Source, layout: Layout, columns: Sequence[str], notes: Notes | None = None
+) -> Iterator[pa.Table]:
+    """These columns, trimmed, without blank rows and `#` comments.
+
+    Given `notes`, a row with too many fields is reported there and left out. One with too few is a file cut short.
+    """
     with open_text(member, strict=True) as stream:
         number, line = 1, _line(stream, member).removeprefix("\ufeff")
         while line and _is_filler(line):
@@ -51,7 +57,7 @@ def scan(member: Source, layout: Layout, columns: Sequence[str]) -> Iterator[pa.
             if quoted:
                 block += _rest_of_quoted_cell(stream, block, member)
             text = _Block(block, str(member), number)
-            yield text.checked(text.parsed(names, columns, delimiter, quoted), layout.patterns)
+            yield text.checked(text.parsed(names, columns, delimiter, quoted, notes), layout.patterns)
             number += block.count("\n")
 
 
@@ -61,8 +67,10 @@ def rows(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
         yield from zip(*map(cells, batch.columns), strict=True)
 
 
-def scan_rows(member: Source | None, layout: Layout, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-    for table in scan(member, layout, columns) if member else ():
+def scan_rows(
+    member: Source | None, layout: Layout, columns: Sequence[str], notes: Notes | None = None
+) -> Iterator[tuple[Any, ...]]:
+    for table in scan(member, layout, columns, notes) if member else ():
         yield from rows(table)
 
 
@@ -123,11 +131,17 @@ class _Block:
     where: str
     first_line: int
 
-    def parsed(self, names: list[str], columns: Sequence[str], delimiter: str, quoted: bool) -> pa.Table:
+    def parsed(
+        self, names: list[str], columns: Sequence[str], delimiter: str, quoted: bool, notes: Notes | None
+    ) -> pa.Table:
         ragged = []
 
         def on_ragged(row: Any) -> str:
             if _is_filler(row.text):
+                return "skip"
+            if notes and row.actual_columns > len(names):
+                what = f"rows of {PurePath(self.where).name} with a delimiter inside a cell, dropped"
+                notes.count("problem", what, 1, [row.text.partition(delimiter)[0][:40]])
                 return "skip"
             ragged.append(row)
             return "error"

@@ -76,7 +76,9 @@ def read_omop(release: Release, settings: TerminologySettings) -> Terminology:
         Retired(found.ids[id_], linked(id_, *_REPLACED_BY) or linked(id_, _MAPS_TO), linked(id_, *_CONSIDER))
         for id_ in found.retired
     )
-    versions = scan_rows(release.optional("VOCABULARY.csv"), _LAYOUT, ["vocabulary_id", "vocabulary_version"])
+    versions = scan_rows(
+        release.optional("VOCABULARY.csv"), _LAYOUT, ["vocabulary_id", "vocabulary_version"], notes
+    )
     # Athena keeps the version of the whole download in the row named None.
     version = dict(versions).get("None")
     return Terminology(
@@ -91,7 +93,7 @@ def _concepts(
     columns = ["concept_id", "concept_name", "concept_code"]
     columns += ["domain_id", "concept_class_id", "vocabulary_id", "standard_concept"]
     id_column = "concept_code" if settings.source_codes else "concept_id"
-    for table in scan(release.required("CONCEPT.csv"), _LAYOUT, [*columns, "invalid_reason"]):
+    for table in scan(release.required("CONCEPT.csv"), _LAYOUT, [*columns, "invalid_reason"], notes):
         found.in_file += table["concept_id"].chunks
         table = vocabularies.select(table, "vocabulary_id", notes, "concepts of other vocabularies")
         invalid = among(table, "invalid_reason", ["D", "U"])
@@ -115,7 +117,9 @@ def _concepts(
 def _synonyms(release: Release, found: _Concepts, notes: Notes) -> dict[str, list[str]]:
     synonyms, foreign = defaultdict(list), 0
     columns = ["concept_id", "concept_synonym_name", "language_concept_id"]
-    for omop_id, term, language in scan_rows(release.optional("CONCEPT_SYNONYM.csv"), _LAYOUT, columns):
+    for omop_id, term, language in scan_rows(
+        release.optional("CONCEPT_SYNONYM.csv"), _LAYOUT, columns, notes
+    ):
         if omop_id in found.kept and language == ENGLISH:
             synonyms[omop_id].append(term)
         elif omop_id in found.kept:
@@ -135,7 +139,7 @@ def _relationships(
     member = release.optional("CONCEPT_RELATIONSHIP.csv")
     if not member:
         notes.count("problem", "missing CONCEPT_RELATIONSHIP.csv, so there is no hierarchy")
-    for table in scan(member, _LAYOUT, [*columns, "invalid_reason"]) if member else ():
+    for table in scan(member, _LAYOUT, [*columns, "invalid_reason"], notes) if member else ():
         table = keep(
             table, pc.invert(among(table, "invalid_reason", ["D", "U"])), notes, "retired relationships"
         )

@@ -60,3 +60,14 @@ def test_rounded_code_is_refused(load, release):
     file.write_text(file.read_text().replace("\t400\t", "\t4.1E+17\t"))
     with pytest.raises(InputError, match=r"CONCEPT\.csv, line 4: .*concept_code; a spreadsheet"):
         load(file.parent)
+
+
+def test_a_row_with_a_tab_in_its_name_is_reported_and_the_rest_load(load, release, caplog):
+    file = release("omop") / "CONCEPT.csv"
+    whole = file.read_text()
+    file.write_text(whole.replace("\tHead\t", "\tThe\thead\t"))
+    assert [concept.name for concept in load(file.parent).concepts] == ["Headache", '"Ache, any', "NA"]
+    assert "rows of CONCEPT.csv with a delimiter inside a cell, dropped: 3" in caplog.text
+    file.write_text(whole.rstrip("\n") + "\n99\tCut sh")
+    with pytest.raises(InputError, match="2 fields where"):
+        load(file.parent)
