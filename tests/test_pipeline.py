@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -8,7 +9,9 @@ import mcn_lib
 from mcn_lib import InputError, Normalizer, demo
 from mcn_lib.config import load_config
 from mcn_lib.files import storage
+from mcn_lib.mining.corpus import whole_text
 from mcn_lib.pipeline import Pipeline
+from mcn_lib.text.tokens import phrase_key
 
 
 @pytest.fixture
@@ -43,10 +46,24 @@ def test_posts_become_pairs_and_a_model(finished_run):
         assert normalizer.normalize(["cant sleep 2nite"])[0][0].name == "Insomnia"
 
 
-def test_no_phrase_of_too_few_posts_is_trained_on(finished_run):
-    posts_holding = pd.read_parquet(finished_run / "mining/phrases").groupby("phrase").post_key.nunique()
-    assert posts_holding.min() == 1
-    assert posts_holding[pd.read_parquet(finished_run / "mining/pairs").phrase].min() >= 2
+def test_a_run_stores_no_post_no_author_and_no_phrase_of_one_person(finished_run, demo_posts, all_stored):
+    posts = [json.loads(line) for line in demo_posts.read_text(encoding="utf-8").splitlines()]
+    stored = all_stored(finished_run / "mining")
+    assert not [post["id"] for post in posts if len(post["text"]) > 40 and post["text"][:40] in stored]
+    assert not re.search(r"user\d|demo-\d", stored)
+    assert [path.name for path in (finished_run / "mining/phrases").iterdir()] == ["_stage.json"]
+    written = [(f" {phrase_key(whole_text(p.get('title'), p['text']))} ", p) for p in posts]
+    columns = {"medical_phrases": "phrase", "pairs": "phrase", "words": "word", "word_vectors": "word"}
+    for stage, column in columns.items():
+        for phrase in pd.read_parquet(finished_run / "mining" / stage)[column]:
+            assert len({p.get("author") or p["id"] for text, p in written if f" {phrase} " in text}) >= 2
+
+
+def test_one_persons_many_posts_give_no_phrase(spark, demo_posts, terminology_file, out, quick, monkeypatch):
+    monkeypatch.delenv("MCN_AUTHOR_SECRET", raising=False)
+    posts = spark.read.json(str(demo_posts)).selectExpr("id", "text", "'ann' as author")
+    with pytest.raises(InputError, match="no word was written by 2 different people"):
+        mcn_lib.run(spark, posts, terminology_file, out, quick)
 
 
 def test_a_rerun_redoes_only_what_changed(spark, demo_posts, small_terminology, out, quick):

@@ -10,7 +10,7 @@ from mcn_lib.tagging.tagger import shipped_tagger
 from mcn_lib.text.spans import candidate_phrases
 from mcn_lib.text.tokens import phrase_key
 
-SCHEMA = "post_key long, phrase string"
+_OF_THE_POST = ("post_key", "person")
 
 
 def chunk_by_rules(corpus: DataFrame) -> DataFrame:
@@ -29,12 +29,14 @@ def _problems(text: str) -> set[str]:
 def explode_strings(
     posts: DataFrame, source: str, find: Callable[[Any], Iterable[str]], name: str
 ) -> DataFrame:
-    """A row with `post_key` and `name` for each distinct string found in a post's `source` column."""
+    """A row with `post_key`, `person` and `name` for each distinct string found in a post's `source` column."""
 
     def find_all(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             found = pa.array((sorted(set(find(v))) for v in batch[source].to_pylist()), pa.list_(pa.string()))
-            keys = batch["post_key"].take(found.value_parent_indices())
-            yield pa.record_batch([keys, found.flatten()], ["post_key", name])
+            owners = batch.select(_OF_THE_POST).take(found.value_parent_indices())
+            yield pa.record_batch([*owners.columns, found.flatten()], [*_OF_THE_POST, name])
 
-    return posts.select("post_key", source).mapInArrow(find_all, f"post_key long, {name} string")
+    return posts.select(*_OF_THE_POST, source).mapInArrow(
+        find_all, f"post_key long, person long, {name} string"
+    )

@@ -22,14 +22,16 @@ _JOINING_MARKS = ",:-"
 _FEWEST_CONCEPTS = 3
 
 
-def count_contexts(corpus: DataFrame, dictionary: Dictionary, fewest_posts: int) -> DataFrame:
+def count_contexts(corpus: DataFrame, dictionary: Dictionary, fewest_people: int) -> DataFrame:
     shared = corpus.sparkSession.sparkContext.broadcast(dictionary)
     found = explode_strings(corpus, "text", lambda text: map("\t".join, contexts(text, shared.value)), "row")
     side, words, concept_id = (F.split("row", "\t")[column] for column in range(3))
     counted = found.groupBy(side.alias("side"), words.alias("words")).agg(
-        F.size(F.collect_set(concept_id)).alias("concepts"), F.count_distinct("post_key").alias("posts")
+        F.size(F.collect_set(concept_id)).alias("concepts"),
+        F.count_distinct("post_key").alias("posts"),
+        F.count_distinct("person").alias("people"),
     )
-    general = (F.col("posts") >= fewest_posts) & (F.col("concepts") >= _FEWEST_CONCEPTS)
+    general = (F.col("people") >= fewest_people) & (F.col("concepts") >= _FEWEST_CONCEPTS)
     return counted.where((F.col("side") == "concept") | general)
 
 

@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from mcn_lib.text.quotes import without_quotes
 from mcn_lib.text.tokens import opens_with, plain_text
 
-SCHEMA = "post_key long, post_id string, text string"
+_KEPT = ("site", "post_id", "author")
 
 
 def whole_text(title: str | None, text: str | None) -> str:
@@ -24,15 +24,33 @@ def clean_posts(posts: DataFrame) -> DataFrame:
     def clean(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             texts = map(whole_text, batch["title"].to_pylist(), batch["text"].to_pylist())
-            yield pa.record_batch([batch["post_id"], pa.array(texts, pa.string())], ["post_id", "text"])
+            yield pa.record_batch(
+                [*batch.select(_KEPT).columns, pa.array(texts, pa.string())], [*_KEPT, "text"]
+            )
 
-    cleaned = posts.select("post_id", "title", "text").mapInArrow(clean, "post_id string, text string")
+    schema = ", ".join(f"{name} string" for name in (*_KEPT, "text"))
+    cleaned = posts.select(*_KEPT, "title", "text").mapInArrow(clean, schema)
     return cleaned.withColumn("post_key", F.xxhash64(F.translate(F.lower("text"), "\n", " ")))
 
 
 def drop_copies(posts: DataFrame) -> DataFrame:
-    first = F.min(F.struct("post_id", "text")).alias("first")
-    return posts.groupBy("post_key").agg(first).select("post_key", "first.*")
+    """`person` is the same for one author's posts. A text that no copy gives an author is a person of its own."""
+    first = F.min(F.struct(F.isnull("author"), "post_id", "text", "site", "author")).alias("first")
+    person = F.when(F.isnull("first.author"), F.col("post_key")).otherwise(F.xxhash64("first.author"))
+    return (
+        posts.groupBy("post_key")
+        .agg(first)
+        .select("post_key", "first.post_id", "first.text", person.alias("person"))
+    )
+
+
+def content_digest(posts: DataFrame) -> str:
+    """Of the posts, and of which share an author. No author's name or pseudonym has a part in it."""
+    own = F.xxhash64("post_id", "title", "text", "deleted")
+    by_person = posts.groupBy("author", F.when(F.isnull("author"), own)).agg(
+        F.sum(own.cast("decimal(38)")).alias("written")
+    )
+    return str(by_person.agg(F.sum(F.xxhash64("written").cast("decimal(38)"))).collect()[0][0])
 
 
 def sample(corpus: DataFrame, about: int, seed: int) -> DataFrame:

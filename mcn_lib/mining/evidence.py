@@ -18,7 +18,7 @@ _LONGEST_ABBREVIATION = 6
 def gather_evidence(
     mined: Mapping[str, Stage], terminology: Terminology, encoder: Encodes, most: int
 ) -> Evidence:
-    """`mined` holds the stages by name. Every phrase and word is from enough posts to be no one patient's own."""
+    """`mined` holds the stages by name. Every phrase and word is from enough people to be no one patient's own."""
     phrases = storage.read_table(mined["medical_phrases"].folder)
     phrases = phrases.sort_by([("posts", "descending"), ("phrase", "ascending")])
     medical = phrases.filter(phrases["medical"])[:most]

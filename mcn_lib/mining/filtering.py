@@ -12,8 +12,9 @@ from mcn_lib.spark.frames import spread
 SCHEMA = "phrase string, posts long, medical boolean"
 
 
-def count_phrases(phrases: DataFrame) -> DataFrame:
-    return phrases.groupBy("phrase").agg(F.count("*").alias("posts"))
+def count_uses(found: DataFrame, column: str) -> DataFrame:
+    """The `posts` and `people` of each phrase or word. `found` has a row for each post that holds it."""
+    return found.groupBy(column).agg(F.count("*").alias("posts"), F.count_distinct("person").alias("people"))
 
 
 def classify_phrases(counted: DataFrame, phrase_filter: PhraseFilter) -> DataFrame:

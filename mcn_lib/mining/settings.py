@@ -15,7 +15,8 @@ class MiningSettings(Settings):
     min_post_characters: NonNegativeInt = 100
     """Shorter posts are dropped. The title counts, and markup does not."""
     min_phrase_posts: PositiveInt = 5
-    """A phrase must occur in this many distinct posts to be mined, so that no one patient's words enter a model."""
+    """A phrase or word is mined only if this many different people wrote it, so that no one patient's words enter a
+    model. A post with no author counts as one person."""
     max_phrases: PositiveInt = 100_000
     """A model learns how patients use its concepts from this many of the commonest medical phrases."""
     context_posts: PositiveInt = 60_000

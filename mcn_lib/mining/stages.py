@@ -1,7 +1,10 @@
-"""Mining, as stages that each leave Parquet under `mining/`."""
+"""Mining, as stages under `mining/`. The posts and each one's phrases stay in Spark, and are only counted."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -31,6 +34,14 @@ from mcn_lib.text.dictionary import Dictionary, default_stop_terms, term_spellin
 from mcn_lib.text.tokens import phrase_key, words
 
 _SECTIONS = {"posts", "mining", "chunker", "word_vectors", "filter", "linker", "pairs"}
+_POSTS_PER_TASK = 50_000
+
+
+class Unstored(NamedTuple):
+    """A stage whose rows are patients' own words. They are computed when a later stage first needs them."""
+
+    fingerprint: str
+    rows: Callable[[], DataFrame]
 
 
 @dataclass
@@ -47,26 +58,27 @@ class Mining:
         """The cheap stages that can find nothing come first, so that a hopeless run ends early."""
         by_use = self.config.pairs.encoder == "use"
         scorer: TextEncoder = HubEncoder("use", self.config.pretrained.use) if by_use else encoder
-        with snapshot(self.spark, source, self.config.posts) as rows:
-            posts = self._posts(rows)
-        links = self._links(posts)
-        phrases = self._phrases(posts)
-        medical = self._medical_phrases(phrases, self._filter(posts, self._word_vectors(posts)))
-        self._words(posts)
-        self._contexts(posts)
-        return self._pairs(self._scores(phrases, medical, links, scorer))
+        with snapshot(self.spark, source, self.config.posts) as rows, ExitStack() as held:
+            posts = self._posts(rows, held)
+            links = self._links(posts)
+            common_words = self._words(posts)
+            phrases = self._phrases(posts, held)
+            phrase_filter = self._filter(posts, self._word_vectors(posts, common_words))
+            medical = self._medical_phrases(phrases, phrase_filter)
+            self._contexts(posts)
+            return self._pairs(self._scores(phrases, medical, links, scorer))
 
-    def _posts(self, rows: Snapshot) -> Stage:
+    def _posts(self, rows: Snapshot, held: ExitStack) -> Unstored:
         # Content rather than file times, so that a DataFrame or a table is recognised too.
-        hashes = F.xxhash64("post_id", "title", "text", "deleted").cast("decimal(38)")
-        content = [rows.posts.agg(F.sum(hashes).cast("string")).collect(), rows.counts]
+        content = [corpus.content_digest(rows.posts), rows.counts]
         shortest = self.config.mining.min_post_characters
+        cleaned = held.enter_context(kept_on_disk(corpus.clean_posts(rows.posts.where("not deleted"))))
+        long_enough = cleaned.where(F.length("text") >= shortest)
+        distinct = spread(corpus.drop_copies(long_enough), "post_key", rows.distinct // _POSTS_PER_TASK)
+        held.enter_context(kept_on_disk(distinct))
 
-        def compute(folder: UPath) -> Counts:
-            with kept_on_disk(corpus.clean_posts(rows.posts.where("not deleted"))) as cleaned:
-                long_enough = cleaned.where(F.length("text") >= shortest)
-                kept = write_frame(corpus.drop_copies(long_enough), folder, corpus.SCHEMA).count()
-                live_count, long_count = cleaned.count(), long_enough.count()
+        def compute(_: UPath) -> Counts:
+            live_count, long_count, kept = cleaned.count(), long_enough.count(), distinct.count()
             if not kept:
                 raise InputError(
                     f"None of the {live_count:,} posts has {shortest} characters (mining.min_post_characters)."
@@ -79,9 +91,10 @@ class Mining:
                 "posts": kept,
             }
 
-        return self.workspace.run("mining/posts", [content, shortest], compute)
+        stage = self.workspace.run("mining/posts", [content, shortest], compute)
+        return Unstored(stage.fingerprint, lambda: distinct)
 
-    def _links(self, posts: Stage) -> Stage:
+    def _links(self, posts: Unstored) -> Stage:
         settings = self.config.linker
         stopped = [*default_stop_terms(), *settings.stop_terms]
 
@@ -90,7 +103,7 @@ class Mining:
             if settings.method == "metamap":
                 links, counts = self._metamap_links(posts)
             else:
-                links = linking.link_by_dictionary(self._corpus(posts), Dictionary(self._concepts, stopped))
+                links = linking.link_by_dictionary(posts.rows(), Dictionary(self._concepts, stopped))
             written = write_frame(links, folder, linking.SCHEMA)
             linked_posts, concepts = written.agg(*map(F.count_distinct, written.columns)).collect()[0]
             if not concepts:
@@ -105,15 +118,15 @@ class Mining:
         inputs = [posts.fingerprint, self.terminology.fingerprint, settings.model_dump(), stopped, files]
         return self.workspace.run("mining/links", inputs, compute)
 
-    def _metamap_links(self, posts: Stage) -> tuple[DataFrame, Counts]:
+    def _metamap_links(self, posts: Unstored) -> tuple[DataFrame, Counts]:
         from mcn_lib.mining.metamap import metamap_links
 
         settings = self.config.linker
         links, counts = metamap_links(self.spark, str(settings.mmi), self.terminology, settings.mrconso)
-        keyed, unmatched = linking.link_by_post_id(self._read(posts, corpus.SCHEMA), links, self._concepts)
+        keyed, unmatched = linking.link_by_post_id(posts.rows(), links, self._concepts)
         return keyed, counts | {"ids_of_no_mined_post": unmatched}
 
-    def _phrases(self, posts: Stage) -> Stage:
+    def _phrases(self, posts: Unstored, held: ExitStack) -> Unstored:
         settings = self.config.chunker
         inputs: list[Any] = [posts.fingerprint, settings.method]
         if settings.method == "spark-nlp":
@@ -121,21 +134,23 @@ class Mining:
         elif settings.method == "problems":
             inputs.append(tagger_id())
 
-        def compute(folder: UPath) -> Counts:
+        @cache
+        def rows() -> DataFrame:
             if settings.method == "spark-nlp":
                 from mcn_lib.mining.spark_nlp import chunk_by_spark_nlp, load_tagger
 
                 tagger = load_tagger(self.spark, settings, self.config.seed)
-                phrases = chunk_by_spark_nlp(self._corpus(posts), tagger, settings.patterns)
+                phrases = chunk_by_spark_nlp(posts.rows(), tagger, settings.patterns)
             elif settings.method == "problems":
-                phrases = chunking.chunk_by_tagger(self._corpus(posts))
+                phrases = chunking.chunk_by_tagger(posts.rows())
             else:
-                phrases = chunking.chunk_by_rules(self._corpus(posts))
-            return {"phrases_in_posts": write_frame(phrases, folder, chunking.SCHEMA).count()}
+                phrases = chunking.chunk_by_rules(posts.rows())
+            return held.enter_context(kept_on_disk(phrases))
 
-        return self.workspace.run("mining/phrases", inputs, compute)
+        stage = self.workspace.run("mining/phrases", inputs, lambda _: {"phrases_in_posts": rows().count()})
+        return Unstored(stage.fingerprint, rows)
 
-    def _word_vectors(self, posts: Stage) -> Stage:
+    def _word_vectors(self, posts: Unstored, common_words: Stage) -> Stage:
         settings, seed = self.config.word_vectors, self.config.seed
         min_count = self.config.mining.min_phrase_posts
 
@@ -143,20 +158,23 @@ class Mining:
             if settings.file:
                 vectors = read_word_vectors(storage.locate(settings.file), settings.max_words)
             else:
-                texts = corpus.sample_texts(self._read(posts, corpus.SCHEMA), settings.max_posts, seed)
+                # word2vec counts uses, which one person can supply.
+                common = set(storage.read_table(common_words.folder)["word"].to_pylist())
+                sample = corpus.sample_texts(posts.rows(), settings.max_posts, seed)
+                texts = (" ".join(word for word in words(text) if word in common) for text in sample)
                 vectors = train_word_vectors(texts, settings, min_count, seed)
             vectors.save(folder / "vectors.parquet")
             return {"words": len(vectors.rows)}
 
-        source = _file_digest(settings.file) or [posts.fingerprint, min_count, seed]
+        source = _file_digest(settings.file) or [common_words.fingerprint, seed]
         return self.workspace.run("mining/word_vectors", [source, settings.model_dump()], compute)
 
-    def _filter(self, posts: Stage, word_vectors: Stage) -> Stage:
+    def _filter(self, posts: Unstored, word_vectors: Stage) -> Stage:
         settings, seed = self.config.filter, self.config.seed
 
         def compute(folder: UPath) -> Counts:
             vectors = WordVectors.load(word_vectors.folder / "vectors.parquet")
-            texts = list(corpus.sample_texts(self._read(posts, corpus.SCHEMA), POSTS_SAMPLED, seed))
+            texts = list(corpus.sample_texts(posts.rows(), POSTS_SAMPLED, seed))
             phrase_filter = fit_phrase_filter(self._concepts, texts, vectors, settings, seed)
             phrase_filter.save(folder)
             return {"support_vectors": len(phrase_filter.support_vectors)}
@@ -171,12 +189,12 @@ class Mining:
         ]
         return self.workspace.run("mining/filter", inputs, compute)
 
-    def _medical_phrases(self, phrases: Stage, phrase_filter: Stage) -> Stage:
+    def _medical_phrases(self, phrases: Unstored, phrase_filter: Stage) -> Stage:
         fewest = self.config.mining.min_phrase_posts
 
         def compute(folder: UPath) -> Counts:
-            counted = filtering.count_phrases(self._read(phrases, chunking.SCHEMA))
-            frequent = counted.where(F.col("posts") >= fewest)
+            counted = filtering.count_uses(phrases.rows(), "phrase")
+            frequent = counted.where(F.col("people") >= fewest)
             classified = filtering.classify_phrases(frequent, PhraseFilter.load(phrase_filter.folder))
             written = write_frame(classified, folder, filtering.SCHEMA)
             counts = {
@@ -186,7 +204,7 @@ class Mining:
             }
             if not counts["medical_phrases"]:
                 raise InputError(
-                    f"The posts give no pairs: {counts['in_enough_posts']:,} phrases occur in {fewest} posts "
+                    f"The posts give no pairs: {counts['in_enough_posts']:,} phrases are by {fewest} people "
                     "(mining.min_phrase_posts), and none of those is medical. Give more posts."
                 )
             return counts
@@ -194,22 +212,27 @@ class Mining:
         inputs = [phrases.fingerprint, phrase_filter.fingerprint, fewest]
         return self.workspace.run("mining/medical_phrases", inputs, compute)
 
-    def _words(self, posts: Stage) -> Stage:
+    def _words(self, posts: Unstored) -> Stage:
         fewest, most = self.config.mining.min_phrase_posts, self.config.word_vectors.max_words
 
         def compute(folder: UPath) -> Counts:
-            found = chunking.explode_strings(self._corpus(posts), "text", words, "word")
-            counted = found.groupBy("word").agg(F.count("*").alias("posts")).where(F.col("posts") >= fewest)
+            found = chunking.explode_strings(posts.rows(), "text", words, "word")
+            counted = filtering.count_uses(found, "word").where(F.col("people") >= fewest)
             commonest = counted.orderBy(F.desc("posts"), "word").limit(most)
-            return {"words": write_frame(commonest, folder, "word string, posts long").count()}
+            if not (count := write_frame(commonest, folder, "word string, posts long").count()):
+                raise InputError(
+                    f"The posts give no pairs: no word was written by {fewest} different people "
+                    "(mining.min_phrase_posts). Give more people's posts, and check the column of authors."
+                )
+            return {"words": count}
 
         return self.workspace.run("mining/words", [posts.fingerprint, fewest, most], compute)
 
-    def _contexts(self, posts: Stage) -> Stage:
+    def _contexts(self, posts: Unstored) -> Stage:
         settings, seed = self.config.mining, self.config.seed
 
         def compute(folder: UPath) -> Counts:
-            sample = corpus.sample(self._corpus(posts), settings.context_posts, seed)
+            sample = corpus.sample(posts.rows(), settings.context_posts, seed)
             dictionary = Dictionary(background_findings(), default_stop_terms())
             counted = contexts.count_contexts(sample, dictionary, settings.min_phrase_posts)
             return {
@@ -220,7 +243,7 @@ class Mining:
         inputs = [posts.fingerprint, background_ontology().fingerprint, read, seed]
         return self.workspace.run("mining/contexts", inputs, compute)
 
-    def _scores(self, phrases: Stage, medical: Stage, links: Stage, encoder: TextEncoder) -> Stage:
+    def _scores(self, phrases: Unstored, medical: Stage, links: Stage, encoder: TextEncoder) -> Stage:
         vocabulary = self.config.lay_vocabulary and vocabulary_digest()
 
         def compute(folder: UPath) -> Counts:
@@ -230,7 +253,7 @@ class Mining:
             lay = self._read(medical, filtering.SCHEMA).where("medical").select("phrase")
             lay = lay.join(self.spark.createDataFrame(keys, "phrase string"), "phrase", "left_anti")
             linked = self._read(links, linking.SCHEMA)
-            candidates = pairs.cooccurrences(self._read(phrases, chunking.SCHEMA).join(lay, "phrase"), linked)
+            candidates = pairs.cooccurrences(phrases.rows().join(lay, "phrase"), linked)
             ids = linked.select("concept_id").distinct().orderBy("concept_id").collect()
             concepts = [self.terminology.by_id[row.concept_id] for row in ids]
             if self.config.pairs.encoder == "use":
@@ -270,9 +293,6 @@ class Mining:
 
     def _read(self, stage: Stage, schema: str) -> DataFrame:
         return read_frame(self.spark, stage.folder, schema)
-
-    def _corpus(self, posts: Stage) -> DataFrame:
-        return spread(self._read(posts, corpus.SCHEMA), "post_key")
 
 
 def _file_digest(location: str | None) -> str | None:

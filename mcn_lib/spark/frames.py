@@ -42,10 +42,10 @@ def write_frame(frame: DataFrame, folder: UPath, schema: str) -> DataFrame:
     return read_frame(spark, folder, schema)
 
 
-def spread(frame: DataFrame, column: str) -> DataFrame:
+def spread(frame: DataFrame, column: str, fewest_tasks: int = 1) -> DataFrame:
     """Spark sizes tasks by bytes, which leaves cores idle when each row is costly."""
     cores = frame.sparkSession.sparkContext.defaultParallelism
-    return frame.repartition(max(cores * _TASKS_PER_CORE, len(frame.inputFiles())), column)
+    return frame.repartition(max(cores * _TASKS_PER_CORE, len(frame.inputFiles()), fewest_tasks), column)
 
 
 @contextmanager

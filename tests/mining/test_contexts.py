@@ -26,14 +26,16 @@ def test_a_context_stops_at_another_term_and_at_five_words(dictionary):
     assert longest == {("after", "09"): "then", ("before", "12"): "then", ("after", "12"): "a b c d e"}
 
 
-def test_a_context_needs_enough_posts_and_three_concepts(spark, dictionary):
+def test_a_context_needs_enough_people_and_three_concepts(spark, dictionary):
     posts = [
         *("awful nausea", "awful rash", "awful vertigo. awful vertigo"),
         *("itchy rash", "itchy rash today", "itchy skin rash", "itchy nausea"),
         "mild nausea. mild rash. mild insomnia",
     ]
-    corpus = spark.createDataFrame(enumerate(posts), "post_key long, text string")
+    rows = [(number, number, text) for number, text in enumerate(posts)]
+    rows += [(100 + n, 100, f"wicked {term}") for n, term in enumerate(("nausea", "rash", "vertigo"))]
+    corpus = spark.createDataFrame(rows, "post_key long, person long, text string")
     assert {(row.side, row.words): row.posts for row in count_contexts(corpus, dictionary, 3).collect()} == {
         ("before", "awful"): 3,
-        **{("concept", "06"): 1, ("concept", "09"): 3, ("concept", "11"): 1, ("concept", "12"): 5},
+        **{("concept", "06"): 1, ("concept", "09"): 4, ("concept", "11"): 2, ("concept", "12"): 6},
     }

@@ -15,9 +15,15 @@ def test_copies_differ_in_id_case_spacing_or_markup(spark):
         ("b", None, "So  dizzy today"),
         ("a", None, "so <i>dizzy</i>\ntoday"),
         ("c", None, "so dizzy now"),
+        ("d", None, "a rash"),
+        ("e", "ann", "A rash"),
+        ("f", "ann", "a worse rash"),
     ]
-    posts = spark.createDataFrame(rows, "post_id string, title string, text string")
-    assert sorted(row.post_id for row in drop_copies(clean_posts(posts)).collect()) == ["a", "c"]
+    posts = spark.createDataFrame(rows, "post_id string, author string, text string")
+    posts = posts.selectExpr("*", "'' as site", "'' as title")
+    person = {row.post_id: row.person for row in drop_copies(clean_posts(posts)).collect()}
+    assert sorted(person) == ["a", "c", "e", "f"]
+    assert person["a"] != person["c"] != person["e"] == person["f"]
 
 
 @pytest.mark.parametrize(

@@ -17,15 +17,18 @@ def test_a_trained_tagger_finds_noun_phrases_and_loads_from_its_folder(spark, tm
         (2, "The pain in my neck came back."),
         (3, "pain " * 3000),
     ]
-    posts = spark.createDataFrame(rows, "post_key long, text string")
+    posts = spark.createDataFrame(rows, "post_key long, text string").selectExpr("*", "post_key as person")
     tagger = load_tagger(spark, settings, seed=0)
-    phrases = set(map(tuple, chunk_by_spark_nlp(posts, tagger, settings.patterns).collect()))
+    phrases = set(map(tuple, chunk_by_spark_nlp(posts, tagger, settings.patterns).drop("person").collect()))
     assert {(1, "terrible headache"), (1, "dry mouth"), (2, "pain in my neck")} <= phrases
     assert not any("have" in phrase for _, phrase in phrases)
 
     tagger.write().save(str(tmp_path / "tagger"))
     saved = load_tagger(spark, ChunkerSettings(tagger=str(tmp_path / "tagger")), seed=0)
-    assert set(map(tuple, chunk_by_spark_nlp(posts, saved, settings.patterns).collect())) == phrases
+    assert (
+        set(map(tuple, chunk_by_spark_nlp(posts, saved, settings.patterns).drop("person").collect()))
+        == phrases
+    )
 
 
 def test_the_seed_alone_decides_a_trained_tagger(spark):

@@ -99,8 +99,9 @@ def test_vectors_from_a_file_move_into_the_model(train, tmp_path):
     assert len(list(model.iterdir())) == 2
 
 
-def test_trained_vectors_hold_only_words_of_enough_distinct_live_posts(train, tmp_path):
+def test_trained_vectors_hold_only_words_of_enough_peoples_live_posts(train, tmp_path):
     posts = [{"id": n, "text": f"insomnia awake name{n}"} for n in range(5)]
+    posts += [{"id": 30 + n, "author": "ann", "text": f"my neighbour zebulon day{n}"} for n in range(9)]
     posts += [{"id": 10 + n, "text": "one pasted text"} for n in range(5)]
     posts += [{"id": 20 + n, "text": f"since withdrawn {n}"} for n in range(5)] + [
         {"id": 20, "deleted": True}
