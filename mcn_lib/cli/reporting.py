@@ -14,10 +14,11 @@ from mcn_lib.config import Config, load_config
 from mcn_lib.files import storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.reporting import vocabulary as lay
+from mcn_lib.reporting.destinations import SPREADSHEETS, check_export, check_report, exporting
 from mcn_lib.reporting.hierarchy import watch_list
 from mcn_lib.reporting.review import sheet
 from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
-from mcn_lib.reporting.spreadsheets import PAGES, SPREADSHEETS, check_export, check_file, write_rows
+from mcn_lib.reporting.spreadsheets import write_rows
 from mcn_lib.scoring.concepts import read_output
 from mcn_lib.tagging.labels import Role
 
@@ -47,7 +48,7 @@ by_option = click.option(
     "--drug", "drugs", multiple=True, metavar="NAME", help="A drug to offer. The page opens on the first."
 )
 @click.option("--watch", metavar="FILE", help="Concepts that show from a single post, one a line.")
-@click.option("--no-text", is_flag=True, help="Leave out all text that patients wrote, for sharing.")
+@click.option("--no-text", is_flag=True, help="Leave out patients' text and forums' names, for sharing.")
 @config_options
 def report(
     scores: str,
@@ -63,7 +64,7 @@ def report(
     chosen: dict[str, Any] = {"drugs": list(drugs)} if drugs else {}
     chosen |= ({"watch_file": watch} if watch is not None else {}) | ({"text": False} if no_text else {})
     config = config.model_copy(update={"report": config.report.model_copy(update=chosen)})
-    check_file(storage.locate(out), PAGES)
+    check_report(storage.locate(out))
     with _results("report", scores, config) as results:
         click.echo(f"Report: {results.write_report(out)}")
 
@@ -161,9 +162,13 @@ def links(**options: Any) -> None:
 def omop(scores: str, out: str, suffix: str, config_file: str | None, overrides: Overrides) -> None:
     """NOTE and NOTE_NLP of the OMOP CDM 5.4."""
     config = load_config(config_file, overrides)
+    paths = {name: storage.locate(out) / f"{name}.{suffix}" for name in ("note", "note_nlp", "note_post")}
+    # All first, since the tables' ids fit only those of the same export.
+    for path in paths.values():
+        check_export(path)
     with _results("export", scores, config) as results:
         for name, table in results.omop().items():
-            click.echo(api.export(table, storage.locate(out) / f"{name}.{suffix}", config))
+            click.echo(api.export(table, paths[name], config))
 
 
 @export.command()
@@ -174,7 +179,8 @@ def vocabulary(model: str, out: str, config_file: str | None, overrides: Overrid
     """The lay phrases that a model has mined, with their concepts."""
     config, path = load_config(config_file, overrides), _sheet(out)
     rows = list(lay.vocabulary(storage.locate(model), config.normalizer))
-    write_rows(path, lay.COLUMNS, rows, config.report.guard_formulas)
+    with exporting(path) as draft:
+        write_rows(draft, lay.COLUMNS, rows, config.report.guard_formulas)
     click.echo(path)
 
 
@@ -185,14 +191,14 @@ def vocabulary(model: str, out: str, config_file: str | None, overrides: Overrid
 def labels(scores: str, out: str, config_file: str | None, overrides: Overrides) -> None:
     """The accepted and corrected phrases of reviews, for `--labels`."""
     config, path = load_config(config_file, overrides), _sheet(out)
-    write_rows(
-        path, ("phrase", "concept_id"), sheet.labels(storage.locate(scores)), config.report.guard_formulas
-    )
+    rows = sheet.labels(storage.locate(scores))
+    with exporting(path) as draft:
+        write_rows(draft, ("phrase", "concept_id"), rows, config.report.guard_formulas)
     click.echo(path)
 
 
 def _sheet(out: str) -> UPath:
-    check_file(path := storage.locate(out), SPREADSHEETS)
+    check_export(path := storage.locate(out), SPREADSHEETS)
     return path
 
 

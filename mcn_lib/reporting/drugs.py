@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from mcn_lib.text.spans import Span
+from mcn_lib.text.spans import Span, covered
 from mcn_lib.text.spelling import english_words
 from mcn_lib.text.tokens import Token, phrase_key, word_set, words
 
@@ -60,8 +60,9 @@ class DrugNames:
         spelled = [token.text for token in tokens]
         own = list(self._own_names_in(spelled))
         found = {span: drug for span, key in own if (drug := self._own[key])}
+        taken = covered(span for span, _ in own)
         for entry, first, last in _find(spelled):
-            is_free = not any(span.first < last and first < span.last for span, _ in own)
+            is_free = taken.isdisjoint(range(first, last))
             is_measured = not _OF_THE_BODY.isdisjoint(spelled[last : last + 1])
             if is_free and not is_measured and _names_a_drug(spelled[first:last], entry):
                 found.setdefault(Span(first, last), _drug_of(entry["name"]))

@@ -1,15 +1,18 @@
-"""The words around a span, short enough to show."""
+"""The words around a span, short enough to show, and with no way to reach anyone."""
 
 import re
 from typing import NamedTuple
 
+from mcn_lib.reporting.contacts import contacts
 from mcn_lib.text.markup import UNMASKING, mask_markup
 from mcn_lib.text.matching import PhraseFinder
 from mcn_lib.text.tokens import phrase_key, tokenize
 
-REACH = 130
-LONGEST_SPAN = 120
+READ = 250
+"""How much of each part an excerpt reads. It is more than is shown, so that an address at the cut is recognised."""
 
+_REACH = 130
+_LONGEST_SPAN = 120
 _ENTITY = re.compile(r"&(?:amp;){0,3}#?\w{1,8};")
 
 
@@ -20,12 +23,21 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(before: str, span: str, after: str) -> Excerpt:
-    """Cut between words. A side that is longer than `REACH` ends in an ellipsis."""
-    if len(before) > REACH:
-        before = "…" + before[-REACH:].split(" ", 1)[-1]
-    if len(after) > REACH:
-        after = after[:REACH].rsplit(" ", 1)[0] + "…"
-    return Excerpt(*map(_readable, (before, span[:LONGEST_SPAN], after)))
+    """Cut between words. A side that is longer than `_REACH` ends in an ellipsis."""
+    before, span, after = map(_readable, (before[-READ:], span[:READ], after[:READ]))
+    text, start, end = before + span + after, len(before), len(before + span)
+    shown = list(text)
+    for contact in contacts(text):
+        shown[contact.start : contact.end] = [""] * (contact.end - contact.start)
+        # Its stand-in takes the mark if any of it had the mark.
+        shown[max(contact.start, start) if contact.end > start else contact.start] = f"[{contact.kind}]"
+    first = start - len(before[-_REACH:].split(" ", 1)[-1]) if len(before) > _REACH else 0
+    last = end + len(after[:_REACH].rsplit(" ", 1)[0]) if len(after) > _REACH else len(text)
+    return Excerpt(
+        "…" * (first > 0) + "".join(shown[first:start]),
+        "".join(shown[start:end][:_LONGEST_SPAN]),
+        "".join(shown[end:last]) + "…" * (last < len(text)),
+    )
 
 
 def excerpt_of_phrase(phrase: str, *texts: str | None) -> Excerpt:
@@ -34,7 +46,7 @@ def excerpt_of_phrase(phrase: str, *texts: str | None) -> Excerpt:
         for span, _ in PhraseFinder([phrase_key(phrase)]).find(tokens):
             start, end = tokens[span.first].start, tokens[span.last - 1].end
             return excerpt(text[:start], text[start:end], text[end:])
-    return Excerpt("", phrase[:LONGEST_SPAN], "")
+    return excerpt("", phrase, "")
 
 
 def _readable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from mcn_lib.reporting.conditions import Treated
@@ -11,7 +12,7 @@ from mcn_lib.tagging.labels import Role
 from mcn_lib.tagging.tagger import shipped_tagger
 from mcn_lib.text.quotes import without_quotes
 from mcn_lib.text.sentences import sentences
-from mcn_lib.text.spans import Span, span_of
+from mcn_lib.text.spans import Span, covered, span_of
 from mcn_lib.text.tokens import tokenize, word_set, words
 
 Row = Mapping[str, Any]
@@ -20,6 +21,8 @@ _BETWEEN_JOINT_DRUGS = word_set(", and or & / + plus along with of mg mcg xr xl 
 _BEFORE_ITS_DRUG = word_set("from on with of to by taking")
 _OWN_DRUG = word_set("this these")
 _REACH_FORWARD = 5
+# Characters on each side of a mention. A sentence's tokens are few, but they and their gaps can be of any length.
+_REACH_OF_A_QUOTE = 250
 
 
 class Link(NamedTuple):
@@ -48,9 +51,21 @@ class _Field:
         self.mentions = _with_roles(mentions, text)
         self.spans = [span_of(self.tokens, mention["start"], mention["end"]) for mention in mentions]
         # "Insulin resistance" names no drug.
-        self.named = [
-            n for n in names.in_text(self.tokens) if not any(_overlap(n.span, s) for s in self.spans)
-        ]
+        self.mentioned = covered(self.spans)
+        self.named = [n for n in names.in_text(self.tokens) if self.mentioned.isdisjoint(range(*n.span))]
+
+    def named_in(self, sentence: Span) -> list[Named]:
+        first, last = (bisect_left(self.named, edge, key=lambda named: named.span.first) for edge in sentence)
+        while first and self.named[first - 1].span.last > sentence.first:
+            first -= 1
+        return self.named[first:last]
+
+    def quote(self, mention: Row, sentence: Span) -> tuple[int, int]:
+        """The offsets of as much of the sentence as is near the mention."""
+        earliest, latest = mention["start"] - _REACH_OF_A_QUOTE, mention["end"] + _REACH_OF_A_QUOTE
+        first = bisect_left(self.tokens, earliest, sentence.first, sentence.last - 1, key=attrgetter("start"))
+        last = bisect_right(self.tokens, latest, first + 1, sentence.last, key=attrgetter("end"))
+        return max(self.tokens[first].start, earliest), min(self.tokens[last - 1].end, latest)
 
     def in_sentences(self) -> Iterator[tuple[Row, Span, Span]]:
         """A mention may reach across a stop, as "gained 5 lbs. a week" does."""
@@ -96,7 +111,7 @@ class Linker:
                 nearest = _nearest_drugs(field, span, sentence, has_default=bool(default)) or default
                 where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
                 role = treated.role(mention)
-                around = (field.tokens[sentence.first].start, field.tokens[sentence.last - 1].end)
+                around = field.quote(mention, sentence)
                 linked = [Link(*where, drug, role, *around) for drug in nearest if drug in drugs]
                 yield from linked or [Link(*where, None, role, *around)]
 
@@ -122,19 +137,20 @@ def _as_given(field: _Field, given: list[str]) -> list[Named]:
         span: next((own for own in given if ingredients(drug) <= ingredients(own)), drug)
         for span, drug in field.named
     }
+    taken = field.mentioned | covered(named)
     for own in given:
         spelled = words(own)
         for first in (i for i, word in enumerate(field.words) if word == spelled[0]):
             span = Span(first, first + len(spelled))
-            is_free = not any(_overlap(span, other) for other in (*named, *field.spans))
-            if is_free and field.words[first : span.last] == spelled:
+            if taken.isdisjoint(range(*span)) and field.words[first : span.last] == spelled:
                 named[span] = own
+                taken.update(range(*span))
     return [Named(*item) for item in sorted(named.items())]
 
 
 def _nearest_drugs(field: _Field, mention: Span, sentence: Span, has_default: bool) -> list[str]:
     """Those of "nausea from A", else the last before the mention, else the first after. "A and B" go together."""
-    groups = _joint([named for named in field.named if _overlap(named.span, sentence)], field.words)
+    groups = _joint(field.named_in(sentence), field.words)
     earlier = [group for group in groups if group[0].span.first < mention.first]
     later = groups[len(earlier) :]
     between = field.words[mention.last : later[0][0].span.first] if later else []
@@ -157,7 +173,3 @@ def _joint(named: Sequence[Named], spelled: Sequence[str]) -> list[list[Named]]:
         else:
             groups.append([one])
     return groups
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one.first < other.last and other.first < one.last

@@ -7,6 +7,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting.linked import utc_day
+from mcn_lib.reporting.passages import with_passages
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.terminology import Concept
@@ -84,14 +85,16 @@ def _note_nlp(notes: DataFrame, study: Study) -> DataFrame:
     ids = study.stored.select(F.explode("mentions.concept_id")).distinct().collect()
     rows = [(id_, *_omop_ids(study.terminology.by_id[id_])) for (id_,) in ids]
     concepts = study.spark.createDataFrame(rows, "concept_id string, standard int, source int")
-    mentions = (
-        notes.select(
-            "note_id", "note_text", "text_start", "before", "scored", "system", F.posexplode("mentions")
-        )
+    placed = (
+        notes.select("note_id", "text_start", "before", "scored", "system", F.posexplode("mentions"))
         .select("*", "col.*")
-        .join(F.broadcast(concepts), "concept_id")
         .withColumn("offset", F.expr("start + if(field = 'text', text_start, 0)"))
+        .drop("col", "candidates")
     )
+    opening = f"greatest(`offset` - {_BEFORE_A_TERM}, 0)"
+    texts = notes.selectExpr("note_id", "note_text as whole")
+    quoted = with_passages(placed, texts, snippet=(opening, f"{opening} + {_LONGEST_VALUE}"))
+    mentions = quoted.join(F.broadcast(concepts), "concept_id")
     modifiers = F.format_string(
         "Negation=%s;Subject=%s;Conditional=%s;Concept=%s;Score=%s",
         *("negated", F.expr("if(experiencer = 'self', 'patient', 'other')"), "hypothetical", "concept_id"),
@@ -101,9 +104,7 @@ def _note_nlp(notes: DataFrame, study: Study) -> DataFrame:
         F.expr("cast(before + pos + 1 as int)").alias("note_nlp_id"),
         "note_id",
         *_empty("int", "section_concept_id"),
-        F.expr(f"substring(note_text, greatest(`offset` - {_BEFORE_A_TERM}, 0) + 1, {_LONGEST_VALUE})").alias(
-            "snippet"
-        ),
+        "snippet",
         F.col("offset").cast("string"),
         F.substring("text", 1, _LONGEST_VALUE).alias("lexical_variant"),
         F.col("standard").alias("note_nlp_concept_id"),

@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting.excerpts import Excerpt, excerpt_of_phrase
+from mcn_lib.reporting.statistics import people
 from mcn_lib.scoring.ledger import post_key
 
 _LONGEST_EXAMPLE_POST = 20_000
@@ -21,22 +22,32 @@ class Phrase(NamedTuple):
     """As scored, or None where the model abstained."""
 
 
+def each(stored: DataFrame, array: str) -> DataFrame:
+    """A row for each `item` of a post's array, with the post's `key`, `author` and `length`."""
+    # In one step, Spark would measure the text again for each item.
+    measured = stored.select(post_key(), "author", F.length("text").alias("length"), array)
+    return measured.select("key", "author", "length", F.explode(array).alias("item"))
+
+
 def abstentions(stored: DataFrame) -> DataFrame:
-    no_candidates = F.when(F.lit(False), F.col("mentions")[0]["candidates"]).alias("candidates")
-    return stored.select(
-        post_key(), F.length("text").alias("length"), F.explode("abstentions").alias("phrase"), no_candidates
-    )
+    kind = stored.select(F.col("mentions")[0]["candidates"]).schema[0].dataType
+    uses = each(stored, "abstentions").withColumnRenamed("item", "phrase")
+    return uses.withColumn("candidates", F.lit(None).cast(kind))
 
 
-def commonest(stored: DataFrame, uses: DataFrame, most: int, min_posts: int) -> list[Phrase]:
+def commonest(
+    stored: DataFrame, uses: DataFrame, most: int, min_posts: int, min_people: int = 1
+) -> list[Phrase]:
     """`uses` has the columns of `abstentions`. Each example is from the shortest post that shows some context."""
     length = F.coalesce("length", F.lit(0))
     counted = uses.groupBy("phrase").agg(
         F.countDistinct("key").alias("posts"),
+        people().alias("people"),
         F.min(F.struct(length < _SHORTEST_EXAMPLE_POST, length, "key"))["key"].alias("key"),
         F.max("candidates").alias("candidates"),
     )
-    chosen = counted.where(F.col("posts") >= min_posts).orderBy(F.desc("posts"), "phrase").limit(most)
+    common = counted.where((F.col("posts") >= min_posts) & (F.col("people") >= min_people))
+    chosen = common.orderBy(F.desc("posts"), "phrase").limit(most)
     words = (F.substring(name, 1, _LONGEST_EXAMPLE_POST).alias(name) for name in ("title", "text"))
     rows = stored.select(post_key(), *words).join(F.broadcast(chosen), "key").collect()
     return [

@@ -8,6 +8,8 @@ from pyspark.sql import functions as F
 from mcn_lib.errors import InputError
 from mcn_lib.files import storage
 from mcn_lib.reporting import omop, statistics
+from mcn_lib.reporting.linking import Link
+from mcn_lib.reporting.passages import field_texts, with_passages
 from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
@@ -50,19 +52,15 @@ class Tables:
 
     def links(self, drug: str | None = None, role: Role | None = None) -> DataFrame:
         """What the counts rest on: each mention that counts, once for each of its drugs, in its sentence."""
-        hits = self._hits([], drug, role, roll_up=False).drop("site", "forum", "author", "drugs")
-        posts = self._study.stored.select(
-            post_key(), "site", "post_id", "forum", "url", "date", "title", "text"
+        stored = self._study.stored
+        hits = self._hits([], drug, role, roll_up=False).select("key", "is_copy", *Link._fields)
+        quoted = with_passages(
+            hits, field_texts(stored), text=("start", "`end`"), sentence=("sentence_start", "sentence_end")
         )
-        joined = hits.join(posts, "key").join(F.broadcast(self._study.concepts), "concept_id")
-
-        def between(start: str, end: str) -> str:
-            return f"substring(if(field = 'title', title, text), {start} + 1, {end} - {start})"
-
+        posts = stored.select(post_key(), "site", "post_id", "forum", "url", "date")
+        joined = quoted.join(posts, "key").join(F.broadcast(self._study.concepts), "concept_id")
         return joined.selectExpr(
-            *("drug", "role", "concept_id", "name"),
-            f"{between('start', '`end`')} as text",
-            f"{between('sentence_start', 'sentence_end')} as sentence",
+            *("drug", "role", "concept_id", "name", "text", "sentence"),
             *("site", "post_id", "field", "start", "`end`", "forum", "date", "url", "is_copy"),
         ).orderBy("drug", "name", "site", "post_id", F.desc("field"), "start")
 

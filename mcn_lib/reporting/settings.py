@@ -46,7 +46,7 @@ class ReportSettings(Settings):
     drugs: list[str] = []
     """The drugs that the report offers. Empty: the 100 with the most posts. `--drug` sets it."""
     text: bool = True
-    """Whether the report holds example posts and phrases. `--no-text` leaves them out."""
+    """Whether the report holds example posts, phrases and the names of forums. `--no-text` leaves them out."""
     guard_formulas: bool = True
     """In a CSV export, put `'` before text that a spreadsheet would take for a formula."""
 

@@ -9,36 +9,17 @@ from typing import IO, Any
 
 from upath import UPath
 
-from mcn_lib.errors import InputError
 from mcn_lib.files import storage
 
 log = logging.getLogger("mcn")
 
-SPREADSHEETS = (".csv", ".xlsx")
-PAGES = (".html", ".htm")
 MOST_XLSX_ROWS = 1_048_575
 
 _MOST_XLSX_CHARS = 32_767
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # XML cannot hold these, so the format spells them as _x0001_, and must then escape that spelling too.
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_WRITTEN_BY_SPARK = re.compile(r"\.?(part-\d+|_SUCCESS|_committed_|_started_)")
 _WIDTHS = {"sentence": 90, "example": 90, "phrase": 30, "name": 36, "drug": 24, "text": 30}
-
-
-def check_file(path: UPath, suffixes: Sequence[str]) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
-
-
-def check_export(path: UPath) -> None:
-    """Spark would empty any folder that it is told to replace."""
-    if path.suffix.lower() != ".parquet" or not path.is_dir():
-        check_file(path, (*SPREADSHEETS, ".parquet"))
-    elif not all(_WRITTEN_BY_SPARK.match(name) for name in storage.names(path)):
-        raise InputError(f"Cannot write {path}: the folder holds something other than an earlier export.")
 
 
 def write_rows(
@@ -49,7 +30,6 @@ def write_rows(
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """`choices` names the columns that a person fills in, each with the values to offer."""
-    check_file(path, SPREADSHEETS)
     storage.make_folder(path.parent)
     with storage.replacing(path) as stream:
         if path.suffix.lower() == ".csv":

@@ -129,6 +129,11 @@ def _odds_ratio(posts: Column, total: Column, others: Column, other_total: Colum
     return {"odds_ratio": ratio, "low": ratio / reach, "high": ratio * reach}
 
 
+def people() -> Column:
+    """How many people wrote a group's posts. A post with no author counts as one."""
+    return F.countDistinct(F.struct("author", F.when(F.isnull("author"), F.col("key"))))
+
+
 def _authors() -> Column:
     """Null, and not zero, where none is known."""
     known = F.countDistinct("author")

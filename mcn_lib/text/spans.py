@@ -6,7 +6,7 @@ phrases, and also the verb and adjective phrases in which patients put symptoms.
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -100,3 +100,7 @@ def word_class(word: str) -> str:
 
 def span_of(tokens: Sequence[Token], start: int, end: int) -> Span:
     return Span(*(bisect_left(tokens, offset, key=attrgetter("start")) for offset in (start, end)))
+
+
+def covered(spans: Iterable[Span]) -> set[int]:
+    return {position for span in spans for position in range(*span)}

@@ -82,7 +82,7 @@ def marked_post(text, terminology=TERMINOLOGY, **fields):
                     {"field": field, "start": start, "end": len(plain), "text": phrase, "model_id": "m"}
                     | {"concept_id": concept.concept_id, "name": concept.name, "score": 1.0, "candidates": []}
                     | {"negated": kind == "negated", "hypothetical": kind == "hypothetical"}
-                    | {"experiencer": "other" if kind == "other" else "self", "reviewed": False}
+                    | {"experiencer": "other" if kind == "other" else "self", "reviewed": False, "role": None}
                 )
         post[field] = plain or None
     return post
@@ -141,10 +141,12 @@ def example_scores(scored):
     }
     posts["fr"]["english"] = False
     posts["z6"]["url"], posts["z1"]["url"] = "javascript:alert(1)", "https://forum.example/z1"
-    posts["z3"]["abstentions"] = posts["z4"]["abstentions"] = ["every single morning"]
+    posts["z3"]["abstentions"] = posts["z4"]["abstentions"] = ["every single morning", "ever since"]
+    posts["t1"]["abstentions"] = ["every single morning"]
     posts["i2"] |= marked_post("It gave me a [rash].", title="A [rash] from Advil")
     runs = [{"rows_read": 1000, "mentions": 900, "abstentions": n, "rejected": 1} for n in (100, 105, 300)]
     rejected = [{"run": 1, "reason": "is not valid JSON", "row": "a private row", "file": "f", "position": 1}]
+    rejected.append(rejected[0] | {"reason": "/dumps/alice_smith.csv has dates in no known order"})
     return scored(list(posts.values()), counts=runs, rejected=rejected)
 
 
@@ -154,7 +156,7 @@ def results(spark, example_scores):
     zone = spark.conf.get("spark.sql.session.timeZone")
     spark.conf.set("spark.sql.session.timeZone", "Asia/Kolkata")
     settings = {"min_posts": 2, "watch": ["sleeplessness", "seizure"]}
-    loaded = Results.load(spark, example_scores, {"report": settings})
+    loaded = Results.load(spark, example_scores, {"report": settings, "mining": {"min_phrase_posts": 2}})
     yield loaded
     loaded.close()
     spark.conf.set("spark.sql.session.timeZone", zone)

@@ -1,4 +1,5 @@
 import csv
+from contextlib import closing
 from datetime import date, datetime
 
 import openpyxl
@@ -78,6 +79,16 @@ def test_a_formula_and_a_long_id_stay_text(results, example_scores, tmp_path):
     assert sum(notes.note_text.str.startswith("'=1+1 </script>")) == 1
 
 
+def test_a_long_posts_links_quote_only_what_is_near(spark, scored, marked):
+    text = "🤢 So" + " " * 50_000 + "[nausea] " * 2000
+    post = marked(text, post_id="1", drug="Zoloft", title="A [rash]")
+    with closing(mcn_lib.Results.load(spark, scored([post]))) as results:
+        *links, title = results.links().collect()
+    assert (title.text, title.sentence) == ("rash", "A rash")
+    assert [link.text for link in links] == ["nausea"] * 2000
+    assert max(len(link.sentence) for link in links) <= 510
+
+
 @settings(max_examples=15)
 @given(
     st.lists(
@@ -106,6 +117,10 @@ def test_an_export_replaces_only_an_export_and_fits_its_format(spark, tmp_path, 
     (tmp_path / "t.parquet" / "thesis.doc").touch()
     with pytest.raises(InputError, match="other than an earlier export"):
         mcn_lib.export(table, tmp_path / "t.parquet")
+    table.write.parquet(str(tmp_path / "own.parquet"))
+    with pytest.raises(InputError, match="other than an earlier export"):
+        mcn_lib.export(table.limit(1), tmp_path / "own.parquet")
+    assert len(pd.read_parquet(tmp_path / "own.parquet")) == 3
     mcn_lib.export(table, tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text("utf-8-sig").splitlines()[:2] == ["a.b,list", '007,"[1,2]"']
     monkeypatch.setattr(exports, "MOST_XLSX_ROWS", 2)

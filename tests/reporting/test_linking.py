@@ -1,3 +1,5 @@
+import cProfile
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -137,3 +139,19 @@ def test_roles(link, text, condition, roles):
 )
 def test_what_has_another_cause_time_or_owner_is_no_reaction(link, text, is_reaction):
     assert (link(text, "Zoloft").links[-1].role == "reaction") == is_reaction
+
+
+@pytest.mark.parametrize("unit", ["Zoloft gave me [nausea]. ", "[nausea] Zorvax ", "[nausea] \n\n\n"])
+def test_the_work_of_linking_grows_as_the_post_does(marked, unit):
+    linker = Linker(ReportSettings(drug_names={"zorvax": "sertraline"}))
+
+    def calls(times):
+        post = marked(unit * times, drug="Zoloft", condition=None)
+        for mention in post["mentions"]:
+            mention["role"] = "reaction"
+        with cProfile.Profile() as profile:
+            assert len(linker.link(post).links) == times
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(1)  # loads the library of drugs
+    assert calls(1200) < 5 * calls(300)

@@ -128,16 +128,30 @@ def data_of(path):
     return re.search(r'type="application/json">(.*?)</script>', Path(path).read_text())[1]
 
 
-def test_the_copy_for_sharing_holds_no_patients_words(browser, report, example_scores, tmp_path):
+def test_a_listed_phrase_is_of_several_people(report):
+    listed = json.loads(data_of(report))["health"]["phrases"]
+    assert [entry[:2] for entry in listed] == [["every single morning", 3]]
+
+
+def test_the_copy_for_sharing_holds_no_patients_words_or_names(browser, report, example_scores, tmp_path):
     shared = tmp_path / "new" / "shared.html"
     with pytest.raises(SystemExit, match="0"):
         main(
             ["report", "--scores", str(example_scores), "--out", str(shared), "--no-text", "--drug", "Zoloft"]
         )
-    for private in ("gave me", "every single morning", "z1", "sertraline 50 mg"):
+    for private in (
+        "gave me",
+        "every single morning",
+        "z1",
+        "forum.example",
+        "mood",
+        "alice_smith",
+        "sertraline 50 mg",
+    ):
         assert private in data_of(report).lower()
         assert private not in data_of(shared).lower()
     assert not re.search(r'a private row|"ann"', data_of(report))
+    assert '"Forum 1"' in data_of(shared)
     with opened(browser, shared) as page:
         assert page.inner_text("#top-title") == "Top reactions: Sertraline"
         assert table(page)["Nausea"][0] == "4"

@@ -12,11 +12,11 @@ from typing import Any
 from upath import UPath
 
 from mcn_lib.files import storage
+from mcn_lib.reporting.destinations import check_report
 from mcn_lib.reporting.page.budget import Cell, as_json, clipped, fitted
 from mcn_lib.reporting.page.cells import read_cells
 from mcn_lib.reporting.page.health import read_health
 from mcn_lib.reporting.page.scopes import read_scopes
-from mcn_lib.reporting.spreadsheets import PAGES, check_file
 from mcn_lib.reporting.study import Study
 from mcn_lib.spark.progress import watch
 from mcn_lib.version import __version__
@@ -28,7 +28,7 @@ MOST_WATCHED = 200
 
 
 def write_report(study: Study, path: UPath) -> UPath:
-    check_file(path, PAGES)
+    check_report(path)
     storage.make_folder(path.parent)
     with watch(study.spark, "reporting"):
         scopes = read_scopes(study)

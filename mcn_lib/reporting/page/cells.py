@@ -8,10 +8,11 @@ from pyspark.sql import DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting import statistics
-from mcn_lib.reporting.excerpts import LONGEST_SPAN, REACH, excerpt
+from mcn_lib.reporting.excerpts import READ, excerpt
 from mcn_lib.reporting.linked import utc_day
 from mcn_lib.reporting.page.budget import Cell, Concept, Example, clipped
 from mcn_lib.reporting.page.scopes import Scopes
+from mcn_lib.reporting.passages import field_texts, with_passages
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 
@@ -137,14 +138,14 @@ def _examples(study: Study, of_posts: DataFrame) -> dict[int, list[Example]]:
         .select("cell", "number", "key", "period", "link.*")
     )
     day = utc_day("unix_seconds(date)").cast("string").alias("day")
-    posts = study.stored.select(post_key(), "site", "forum", "post_id", "url", "title", "text", day)
-    words, beyond = "if(field = 'title', title, text)", REACH + 1
-    rows = posts.join(F.broadcast(drawn), "key").selectExpr(
-        *("cell", "number", "period", "day", "drug", "role", "site", "forum", "post_id"),
-        f"if(length(url) <= {_LONGEST_URL}, url, null) as url",
-        f"substring({words}, greatest(start - {beyond}, 0) + 1, least(start, {beyond})) as before",
-        f"substring({words}, start + 1, least(`end` - start, {LONGEST_SPAN})) as span",
-        f"substring({words}, `end` + 1, {beyond}) as after",
+    short_url = F.when(F.length("url") <= _LONGEST_URL, F.col("url")).alias("url")
+    posts = study.stored.select(post_key(), "site", "forum", "post_id", short_url, day)
+    rows = with_passages(
+        posts.join(F.broadcast(drawn), "key"),
+        field_texts(study.stored),
+        before=(f"start - {READ}", "start"),
+        span=("start", f"least(`end`, start + {READ})"),
+        after=("`end`", f"`end` + {READ}"),
     )
     examples = defaultdict(list)
     for row in sorted(rows.collect(), key=lambda row: row.number):

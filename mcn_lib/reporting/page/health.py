@@ -16,14 +16,24 @@ MOST_RUNS, MOST_REASONS, MOST_PHRASES = 30, 20, 100
 
 # Phrases cluster in posts, and large runs make any difference significant. So it must also be large.
 _Z_OF_DRIFT, _LEAST_DRIFT = 3.0, 0.03
+_REASONS_LEFT_OUT = "The reasons are left out of this copy, since they can name a file or a column."
 
 
 def read_health(study: Study) -> dict[str, Any]:
     runs, settings = study.manifest.runs, study.settings
-    reasons = study.rejected.groupBy("reason").agg(F.count("*").alias("rows"), F.max("run").alias("run"))
+    reason = F.col("reason") if settings.text else F.lit(_REASONS_LEFT_OUT)
+    reasons = study.rejected.groupBy(reason.alias("reason")).agg(
+        F.count("*").alias("rows"), F.max("run").alias("run")
+    )
     commonest = reasons.orderBy(F.desc("rows"), "reason").limit(MOST_REASONS)
     unplaced = (
-        phrases.commonest(study.stored, phrases.abstentions(study.stored), MOST_PHRASES, settings.min_posts)
+        phrases.commonest(
+            study.stored,
+            phrases.abstentions(study.stored),
+            MOST_PHRASES,
+            settings.min_posts,
+            study.config.mining.min_phrase_posts,
+        )
         if settings.text
         else []
     )

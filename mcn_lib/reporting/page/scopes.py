@@ -92,7 +92,9 @@ def read_scopes(study: Study) -> Scopes:
     for scope, period, count in population.groupBy("scope", scopes.periods.of_post()).count().collect():
         by_period[scope][period] = count
     names = _names(posts, drugs, fewest)
-    labels = [("all", "All posts"), *(("drug", d) for d in drugs), *(("forum", f) for f in scopes.forums)]
+    # A profile, a blog or a chat is named after a person, and nothing tells those from other forums and sites.
+    titles = [forum if settings.text else f"Forum {n}" for n, forum in enumerate(scopes.forums, 1)]
+    labels = [("all", "All posts"), *(("drug", d) for d in drugs), *(("forum", f) for f in titles)]
     for scope, (kind, label) in enumerate(labels):
         total = totals.get(scope) or Row(total_posts=0, total_authors=None)
         scopes.shown.append(
@@ -115,26 +117,27 @@ def _forum() -> Column:
     return F.when(label == "", UNKNOWN).otherwise(label)
 
 
-def _commonest(posts: DataFrame, value: Column, most: int, fewest_posts: int) -> list[str]:
-    counted = (
-        posts.select(value.alias("value")).groupBy("value").count().where(F.col("count") >= fewest_posts)
-    )
+def _commonest(posts: DataFrame, value: Column, most: int, fewest_people: int) -> list[str]:
+    counted = _counted(posts.select("key", "author", value.alias("value")), ["value"], fewest_people)
     return [row.value for row in counted.orderBy(F.desc("count"), "value").limit(most).collect()]
 
 
-def _names(posts: DataFrame, drugs: list[str], fewest_posts: int) -> dict[str, list[str]]:
+def _names(posts: DataFrame, drugs: list[str], fewest_people: int) -> dict[str, list[str]]:
     """What else the posts call each drug, so that a search for a brand finds it."""
-    used = posts.selectExpr("inline(names)").where(
+    used = posts.selectExpr("key", "author", "inline(names)").where(
         F.col("drug").isin(drugs) & F.expr("lower(name) != lower(drug)")
     )
-    counted = (
-        used.groupBy("drug", F.initcap("name").alias("name")).count().where(F.col("count") >= fewest_posts)
-    )
+    counted = _counted(used.withColumn("name", F.initcap("name")), ["drug", "name"], fewest_people)
     rank = F.row_number().over(Window.partitionBy("drug").orderBy(F.desc("count"), "name"))
     names = defaultdict(list)
     for row in counted.withColumn("rank", rank).where(F.col("rank") <= MOST_NAMES).orderBy("rank").collect():
         names[row.drug].append(clipped(row.name, 60))
     return names
+
+
+def _counted(uses: DataFrame, columns: list[str], fewest_people: int) -> DataFrame:
+    counted = uses.groupBy(*columns).agg(F.count("*").alias("count"), statistics.people().alias("people"))
+    return counted.where(F.col("people") >= fewest_people)
 
 
 def _number(value: Column, values: list[str], first: int) -> Column:

@@ -15,7 +15,6 @@ from mcn_lib.reporting.review.sheet import ANSWERS, check_new_sheet
 from mcn_lib.reporting.spreadsheets import write_rows
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.decisions import read_decisions
-from mcn_lib.scoring.ledger import post_key
 from mcn_lib.terminology.choosing import labelled
 from mcn_lib.text.tokens import phrase_key
 
@@ -45,6 +44,7 @@ def write_review(study: Study, model: storage.Location, path: UPath) -> int:
         candidates = [c for c in phrase.candidates or ranked if c.concept_id in study.terminology.by_id]
         status = idle.get(phrase.phrase) or ("counted" if phrase.candidates else "not counted")
         rows.append(_row(phrase, candidates, status))
+    check_new_sheet(path)  # again, since finding the phrases takes a while
     write_rows(path, _COLUMNS, rows, choices={"decision": ANSWERS})
     log.info("%s: %s phrases to review", path, f"{len(rows):,}")
     return len(rows)
@@ -58,11 +58,9 @@ def _uncertain(stored: DataFrame, sure_score: float, decided: set[str]) -> DataF
             is_open = pa.array([key not in decided for key in keys], pa.bool_())
             yield pa.RecordBatch.from_arrays(columns, batch.schema.names).filter(is_open)
 
-    mentions = stored.select(
-        post_key(), F.length("text").alias("length"), F.explode("mentions").alias("mention")
-    )
-    unsure = mentions.where(F.col("mention.score") < sure_score).selectExpr(
-        "key", "length", "mention.text as phrase", "mention.candidates"
+    mentions = phrases.each(stored, "mentions")
+    unsure = mentions.where(F.col("item.score") < sure_score).selectExpr(
+        "key", "author", "length", "item.text as phrase", "item.candidates"
     )
     uses = unsure.unionByName(phrases.abstentions(stored))
     return uses.mapInArrow(by_phrase_key, uses.schema)

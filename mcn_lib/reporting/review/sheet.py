@@ -9,7 +9,7 @@ from upath import UPath
 from mcn_lib.errors import InputError
 from mcn_lib.files import read_records, storage
 from mcn_lib.files.cells import BadCell, term_of
-from mcn_lib.reporting.spreadsheets import SPREADSHEETS, check_file
+from mcn_lib.reporting.destinations import SPREADSHEETS, check_name
 from mcn_lib.scoring.concepts import read_output
 from mcn_lib.scoring.decisions import Decision, Decisions, read_decisions, write_decisions
 from mcn_lib.terminology.choosing import ConceptChooser
@@ -27,7 +27,7 @@ _MOST_FAULTS_LISTED = 10
 
 
 def check_new_sheet(path: UPath) -> None:
-    check_file(path, SPREADSHEETS)
+    check_name(path, SPREADSHEETS)
     if path.exists():
         raise InputError(
             f"{path} exists, and may hold someone's decisions. Remove it, or choose another --out."
