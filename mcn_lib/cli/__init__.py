@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 
 from mcn_lib import logs
+from mcn_lib.cli.disks import disk_fault
 from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
 from mcn_lib.version import __version__
@@ -47,6 +48,11 @@ def exit_on_input_error() -> Iterator[None]:
         yield
     except InputError as error:
         click.echo(f"mcn: {error}", err=True)
+        sys.exit(2)
+    except Exception as error:
+        if not (fault := disk_fault(error)):
+            raise
+        click.echo(f"mcn: {fault}", err=True)
         sys.exit(2)
 
 

@@ -19,6 +19,7 @@ from mcn_lib.cli.session import command_session
 from mcn_lib.config import Config, load_config
 from mcn_lib.errors import InputError
 from mcn_lib.files import storage
+from mcn_lib.posts.placing import check_apart
 from mcn_lib.preflight import check_config, check_posts
 from mcn_lib.terminology import load_terminology
 from mcn_lib.translation.settings import TranslationTrainingConfig
@@ -161,6 +162,7 @@ def _pipeline(
     """Starts Spark only if the command needs it, and ends with the funnel."""
     check_config(config, command)
     if posts is not None:
+        check_apart(posts, storage.locate(out))
         check_posts(posts, config)
     concepts = load_terminology(terminology, config.terminology)
     without_spark = {

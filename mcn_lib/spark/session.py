@@ -49,6 +49,16 @@ _UNUSED_JARS = (
     "com.johnsnowlabs.nlp:jsl-openvino-cpu_2.12",
     "com.microsoft.onnxruntime:onnxruntime",
 )
+# Each prints a failed task's stack trace.
+_FAILURE_LOGGERS = (
+    "org.apache.spark.executor.Executor",
+    "org.apache.spark.scheduler.TaskSetManager",
+    "org.apache.spark.util.Utils",
+    "org.apache.spark.sql.execution.datasources.FileFormatWriter",
+    "org.apache.spark.storage.BlockManager",
+    "org.apache.spark.storage.DiskBlockObjectWriter",
+    "org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter",
+)
 
 
 def is_local(master: str | None) -> bool:
@@ -106,9 +116,18 @@ def own_session(settings: SparkSettings, jars: list[Jar], command: str) -> Itera
             "and that any jars can be downloaded."
         ) from error
     try:
+        if is_local(conf.get("spark.master")):
+            _leave_failures_to_python(spark)
         yield spark
     finally:
         spark.stop()
+
+
+def _leave_failures_to_python(spark: "SparkSession") -> None:
+    """On one machine a failed task fails its job, whose exception holds the same trace."""
+    log4j = spark._jvm.org.apache.logging.log4j  # type: ignore[union-attr]
+    for name in _FAILURE_LOGGERS:
+        log4j.core.config.Configurator.setLevel(name, log4j.Level.OFF)
 
 
 def check_java() -> None:
