@@ -1,6 +1,12 @@
 # The nightly job as a Databricks Asset Bundle. docs/notebooks.md says how to deploy it.
 bundle:
   name: mcn
+  databricks_cli_version: ">= 0.227.0"  # the first with sync.paths
+
+# By default a deploy uploads every file that git does not ignore. The code travels as the wheel.
+sync:
+  paths:
+    - notebooks
 
 variables:
   volume:

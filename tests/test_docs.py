@@ -31,9 +31,9 @@ def ran(spark, finished_run, demo_posts, terminology_file, quick, tmp_path_facto
     """
     folder, posts = tmp_path_factory.mktemp("docs"), spark.createDataFrame(TONIGHT)
     shutil.copytree(finished_run, folder / "out")
-    (folder / "dumps").mkdir()
-    shutil.copy(demo_posts, folder / "dumps")
-    (folder / "tonight.jsonl").write_text("\n".join(map(json.dumps, TONIGHT)))
+    (folder / "data/dumps").mkdir(parents=True)
+    shutil.copy(demo_posts, folder / "data/dumps")
+    (folder / "data/tonight.jsonl").write_text("\n".join(map(json.dumps, TONIGHT)))
     load_terminology, pages = jobs.load_terminology, {}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
@@ -44,7 +44,7 @@ def ran(spark, finished_run, demo_posts, terminology_file, quick, tmp_path_facto
         for page in sorted(EXAMPLES, key=lambda page: page != "usage.md"):
             pages[page] = {"mcn_lib": mcn_lib, "spark": spark, "posts": posts, "posts_df": posts}
             # Spark ML resolves a relative path in the JVM's folder, which does not follow Python's.
-            code = "\n".join(EXAMPLES[page]).replace('"pipeline"', repr(str(folder / "pipeline")))
+            code = "\n".join(EXAMPLES[page]).replace('"out/pipeline"', repr(str(folder / "out/pipeline")))
             exec(compile(code, page, "exec"), pages[page])
     return folder, pages
 
@@ -53,6 +53,6 @@ def test_the_examples_run_and_write_what_they_say(ran):
     folder, pages = ran
     assert pages.keys() >= {"usage.md", "report.md", "notebooks.md"}
     assert pages["usage.md"]["model"] == str(folder / "out/model")
-    assert list(pd.read_parquet(folder / "scores/mentions").name) == ["Nausea"] * 3
-    assert "It gave me " in (folder / "report.html").read_text()
-    assert (folder / "pipeline/metadata").exists()
+    assert list(pd.read_parquet(folder / "out/scores/mentions").name) == ["Nausea"] * 3
+    assert "It gave me " in (folder / "out/report.html").read_text()
+    assert (folder / "out/pipeline/metadata").exists()
