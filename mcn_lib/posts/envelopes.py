@@ -76,12 +76,10 @@ class _Unwrapper(NamedTuple):
             yield self._record(
                 {name: each for name, each in value.items() if name not in lists or name not in _REPLIES}
             )
-            if (id_ := self._fields(own).get("id")) is not None:
+            if (id_ := self._known(own).get("id")) is not None:
                 below = below._replace(inherited={"thread_id": id_, **below.inherited, "parent": id_})
             replies = (reply for name in _REPLIES for reply in lists.get(name, ()))
-            members = [
-                reply for reply in replies if isinstance(reply, dict) and "text" in self._fields(reply)
-            ]
+            members = [reply for reply in replies if isinstance(reply, dict) and "text" in self._known(reply)]
         else:
             members = [inner] if inner else [each for some in lists.values() for each in some]
         for each in members:
@@ -155,11 +153,11 @@ class _Unwrapper(NamedTuple):
     def _record(self, fields: Mapping[str, Any]) -> Record:
         return Record.of(self.position, fields, self.inherited)
 
-    def _fields(self, value: Mapping[str, Any]) -> dict[str, Any]:
+    def _known(self, value: Mapping[str, Any]) -> dict[str, Any]:
         return find_layout(list(value), self.settings).fields(list(value.values()))
 
     def _inside(self, wrapper: Mapping[str, Any]) -> "_Unwrapper":
-        given = {name: value for name, value in self._fields(wrapper).items() if name in _HANDED_DOWN}
+        given = {name: value for name, value in self._known(wrapper).items() if name in _HANDED_DOWN}
         return self._replace(inherited={**self.inherited, **given})
 
 

@@ -14,7 +14,7 @@ from mcn_lib.scoring import identity, ledger, placement
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.entries import ENTRY, Entry, Handle, bare_id, split_key
 from mcn_lib.scoring.manifest import Files
-from mcn_lib.scoring.revising import CHANGES, Doubt, decide
+from mcn_lib.scoring.revising import CHANGES, Doubt, decide, is_restarting
 from mcn_lib.scoring.settings import ScoringSettings
 from mcn_lib.scoring.sources import Dumps
 
@@ -128,8 +128,7 @@ def _moved(rows: DataFrame, moves: DataFrame) -> tuple[DataFrame, DataFrame]:
 
 
 def _alias(same_as: str, rows: list[Entry]) -> Iterator[dict[str, Any]]:
-    [row] = rows
-    yield Entry(row.key, row.handles[:1], row.has_id, standing=row.standing, same_as=same_as)._asdict()
+    yield identity.alias(rows[0], same_as)._asdict()
 
 
 def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
@@ -207,7 +206,7 @@ def _check_doubts(cells: list[Any]) -> None:
             f"{places[Doubt.SHRUNK]} lacks a column that gave some of its post's stored text. If that was renamed, list "
             "the columns in posts.text_columns. To drop those words, set scoring.trust_ids=true."
         )
-    restarts = posts[Doubt.REWRITTEN] > max(1, posts.total() / 2)
+    restarts = is_restarting(posts)
     if posts[Doubt.UNRELATED] or restarts:
         count = posts[Doubt.UNRELATED] + restarts * posts[Doubt.REWRITTEN]
         raise InputError(

@@ -46,6 +46,11 @@ def moves(
             group.add(row)
 
 
+def alias(row: Entry, key: str) -> Entry:
+    """The entry by which later nights know where rows of this one's key belong."""
+    return Entry(row.key, row.handles[:1], row.has_id, standing=row.standing, same_as=key)
+
+
 class _Group:
     """Tonight's rows are taken in order. Each either joins a post that is there, or is one for the later rows."""
 
@@ -69,6 +74,8 @@ class _Group:
         return holder is None or (not row.has_id and likeness.differ(row, holder, "author"))
 
     def by_id(self, row: Entry) -> Move | None:
+        if move := self._by_id_and_words(row):
+            return move
         if row.key in self._aliases:
             return Move(row.claim, _CERTAIN, self._aliases[row.key])
         if holder := self._posts.get(row.key):
@@ -82,6 +89,20 @@ class _Group:
             posts = [post for post in posts if _is_deleted_by_id(post, row)]
             return Move(row.claim, _BY_ID, None) if len(posts) > 1 else self._joined(row, posts, _BY_ID)
         return self._joined(row, [post for post in posts if _has_gained_or_lost_its_site(post, row)], _BY_ID)
+
+    def _by_id_and_words(self, row: Entry) -> Move | None:
+        """A row that has lost its site may have the key of another forum's post, and the very words of its own."""
+        usual = self._posts.get(self._aliases.get(row.key, row.key))
+        if (
+            usual is None
+            or row.words is None
+            or not row.has_id
+            or Handle.WORDS.of(row.words) in usual.handles
+        ):
+            return None
+        own = (post for post in self._posts.values() if Handle.WORDS.of(row.words) in post.handles)
+        post = next((post for post in own if _of_one_site(row, post) and _of_one_kind(row, post)), None)
+        return post and Move(row.claim, _CERTAIN, post.key, None if post.version else post.claim)
 
     def by_words(self, row: Entry) -> Move | None:
         def is_same(post: Entry) -> bool:
@@ -125,7 +146,7 @@ class _Group:
         ]
 
     def _joined(self, row: Entry, posts: list[Entry], rank: int) -> Move | None:
-        takes_it = row.has_id and not row.is_gone
+        takes_it = row.has_id and not row.is_gone and (rank != _BY_ID or row.site is not None)
         if not (free := [post for post in posts if not (takes_it and post.key in self._taken)]):
             return None
         post = min(free, key=lambda post: (post.version is None, post.key))
@@ -171,6 +192,8 @@ def _is_deleted_by_id(post: Entry, deletion: Entry) -> bool:
 def _has_gained_or_lost_its_site(post: Entry, row: Entry) -> bool:
     if likeness.on_other_days(post, row) or likeness.in_other_places(post, row):
         return False
+    if row.words and Handle.WORDS.of(row.words) in post.handles:
+        return True
     if post.words is None:
         return _has_a_distinct_id(row) or post.standing == "erased"
     return likeness.much_alike(post, row) or (

@@ -1,13 +1,15 @@
 """What a night's rows do to their post."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from mcn_lib.scoring import likeness
-from mcn_lib.scoring.entries import Entry, digest
+from mcn_lib.scoring.entries import Entry, Handle, digest
 
 _MOST_SEEN, _MOST_HANDLES = 64, 16
+_WORDS_OF_A_LONG_POST = 5
 _FINALITY = ("removed", "flagged", "deleted", "erased")
 
 
@@ -68,6 +70,11 @@ def decide(stored: Entry | None, rows: Sequence[Entry], replayed_files: frozense
     assert post is not None
     action = Action.OUTDATED if is_outdated else _action(stored, post, has_sources=bool(sources))
     return Decision(action, post, sources, max(doubts, key=list(Doubt).index, default=None))
+
+
+def is_restarting(posts_by_doubt: Counter[str]) -> bool:
+    """People rewrite a post now and then, but not most of those that a dump repeats."""
+    return posts_by_doubt[Doubt.REWRITTEN] > max(1, posts_by_doubt.total() / 2)
 
 
 def _order(row: Entry) -> tuple[bool, int, int, str, int]:
@@ -156,17 +163,17 @@ def _deleted(post: Entry | None, row: Entry, *, is_replay: bool) -> Entry | None
 
 def _doubt(post: Entry, row: Entry) -> Doubt:
     if post.is_gone:
-        is_another = post.words not in (None, row.words) and likeness.on_other_days(post, row)
-        return Doubt.UNRELATED if is_another and not row.edited else Doubt.NONE
+        return _doubt_of_a_deleted(post, row)
     if likeness.same_words(post, row) or _row_digest(row) in post.seen or row.values["text"] in post.seen:
         return Doubt.NONE
     if len(post.boxes) > 1 and any(
         had_words and name not in row.boxes for name, had_words in post.boxes.items()
     ):
         return Doubt.SHRUNK
-    if likeness.much_alike(post, row) or row.key != post.key:
+    if likeness.much_alike(post, row) or not (row.has_id and post.has_id):
         return Doubt.NONE
-    if likeness.differ(post, row, "author") or likeness.on_other_days(post, row):
+    # An author's hash depends on the site.
+    if (row.key == post.key and likeness.differ(post, row, "author")) or likeness.on_other_days(post, row):
         return Doubt.UNRELATED
     if row.edited != post.edited or likeness.at_one_moment(post, row) or likeness.agree(post, row, "url"):
         return Doubt.NONE
@@ -174,7 +181,21 @@ def _doubt(post: Entry, row: Entry) -> Doubt:
     in_one_file = post.row is not None and post.file == row.file
     if in_one_file or likeness.in_other_places(post, row):
         return Doubt.NONE if in_one_file and _is_a_small_edit(post, row) else Doubt.UNRELATED
-    return Doubt.NONE if likeness.alike(post, row) or likeness.agree(post, row, "author") else Doubt.REWRITTEN
+    if likeness.alike(post, row) or likeness.agree(post, row, "author"):
+        return Doubt.NONE
+    are_long = min(len(post.sketch), len(row.sketch)) >= _WORDS_OF_A_LONG_POST
+    return Doubt.UNRELATED if are_long and not likeness.agree(post, row, "date") else Doubt.REWRITTEN
+
+
+def _doubt_of_a_deleted(gone: Entry, row: Entry) -> Doubt:
+    """Too little is left of it to compare with, yet it must not swallow a new post that has its id."""
+    if gone.words is None or row.edited or not row.has_id or Handle.WORDS.of(row.words) in gone.handles:
+        return Doubt.NONE
+    if likeness.on_other_days(gone, row):
+        return Doubt.UNRELATED
+    if row.file_time <= gone.file_time or (gone.date is not None and gone.date == row.date):
+        return Doubt.NONE
+    return Doubt.UNRELATED if len(row.sketch) >= _WORDS_OF_A_LONG_POST else Doubt.REWRITTEN
 
 
 def _is_a_small_edit(post: Entry, row: Entry) -> bool:

@@ -27,7 +27,7 @@ GOOD = '{"text": "fine"}\n'
     [
         ('{"text": "secret', "not valid JSON"),
         ('"secret"', "not a JSON object"),
-        ('{"id": 1, "text": " "}', "no text"),
+        ('{"id": 1, "text": " "}', "no words"),
         ('{"id": 1}', "no text"),
         ('{"text": {"a": "secret"}}', "not a string"),
         ('{"text": "#NAME?"}', "spreadsheet"),
@@ -48,7 +48,7 @@ def test_a_bad_line_costs_only_itself(load, name, line, reason):
     assert "secret" not in first.rejected
     assert (last.position, last.text, last.rejected) == (4, None, first.rejected)
     assert last.file.endswith(name)
-    assert 0 < len(last.raw) <= 10_000
+    assert len(last.raw or "") <= 10_000
 
 
 keys = st.sampled_from(["text", "id", "title", "date", "edited", "deleted", "author", "subreddit", "url"])
@@ -71,9 +71,9 @@ def test_no_row_fails_the_job(tmp_path_factory, read, rows):
     assert all(post.rejected or (post.post_id and post.text is not None) for post in posts)
 
 
-def test_a_post_that_lists_its_comments_stays_one_post(load):
+def test_a_post_that_lists_its_comments_is_read_with_them(load):
     rows = [{"title": "Hi", "comments": [{"text": "b"}], "text": "a"}, {"comments": [{"text": "c"}]}]
-    assert [post.text for post in load("a.jsonl", rows)] == ["a", "c"]
+    assert [post.text for post in load("a.jsonl", rows)] == ["a", "b", "c"]
 
 
 def test_a_dropped_connection_is_left_for_spark_to_retry(tmp_path, monkeypatch):

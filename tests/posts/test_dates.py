@@ -37,7 +37,7 @@ def test_times(value):
     assert parse_date(value) == datetime(2024, 2, 25, 18, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("value", ["N/A", "null", "-", "0000-00-00 00:00:00", 0])
+@pytest.mark.parametrize("value", ["N/A", "null", "-", "0000-00-00 00:00:00", 0, "0001-01-01", "1970-01-01"])
 def test_placeholders_are_no_date(value):
     assert parse_date(value) is None
 
@@ -45,7 +45,7 @@ def test_placeholders_are_no_date(value):
 @pytest.mark.parametrize(
     "value",
     [
-        *("3 days ago", "May 2019", "May 5", "2019", "10:30", "31/02/2024", "0001-01-01", "2024-25-02"),
+        *("3 days ago", "May 2019", "May 5", "2019", "10:30", "31/02/2024", "0101-01-01", "2024-25-02"),
         *("2024-02-25 18:00 IST", "9" * 30, "1.71E+09", True, float("inf")),
     ],
 )

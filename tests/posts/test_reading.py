@@ -81,6 +81,11 @@ def test_a_fault_on_an_executor_is_one_message(spark, tmp_path):
         check_rejected(counts, PostsSettings())
 
 
+def test_a_frames_other_rows_settle_the_order_of_a_date(spark):
+    frame = spark.sql("SELECT * FROM VALUES ('a', '01/02/2024'), ('b', '25/02/2024') AS t(text, date)")
+    assert [row[2] for row in collect(spark, frame)] == [1706745600, 1708819200]
+
+
 def test_bad_sources_are_refused_before_any_job(spark):
     for source, cause in [
         ("no_such.posts", "no file, folder or readable table"),

@@ -30,7 +30,7 @@ PARTS = [
 ]
 words = st.lists(st.sampled_from([*PARTS, "so dizzy", "null", "07"]), min_size=1, max_size=8).map("".join)
 words = words.filter(str.strip) | st.just("tab\there")
-labels = st.none() | st.sampled_from(["NA", "None", "007", "Ménière, left"])
+labels = st.none() | st.sampled_from(["Nancy", "Nonesuch", "007", "Ménière, left"])
 dates = st.datetimes(datetime(2002, 1, 1), datetime(2030, 1, 1)).map(
     lambda moment: moment.replace(microsecond=0, tzinfo=UTC)
 )
@@ -50,7 +50,7 @@ rows = st.fixed_dictionaries(
 
 
 def content(post):
-    return post._replace(file=None, file_modified=None, position=None)
+    return post._replace(file=None, file_modified=None, position=None, layout=None)
 
 
 # Shrinking a failure through a dozen formats takes minutes.

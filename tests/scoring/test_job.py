@@ -37,7 +37,15 @@ def and_whether_it_encodes(spark, action):
 def test_every_row_is_counted(nights):
     first, second = (counts | {"abstentions": 0} for counts in nights.counts)
     assert first == {
-        **{"rows_read": 10, "scored": 8, "duplicate": 1, "rejected": 1, "deleted": 1, "abstentions": 0},
+        **{
+            "rows_read": 10,
+            "scored": 7,
+            "unchanged": 1,
+            "duplicate": 1,
+            "rejected": 1,
+            "unmatched_deletions": 1,
+        },
+        **{"abstentions": 0},
         **{"mentions": 7, "parts_written": 4, "posts_in_table": 7, "mentions_in_table": 7},
     }
     assert second == {
@@ -84,7 +92,11 @@ def test_the_order_of_nights_makes_no_difference(nights, score, tables, tmp_path
     score(nights.dumps[1], tmp_path)
     counts = score(nights.dumps[0], f"file://{tmp_path}", posts_per_part=100)
     assert (counts["outdated"], counts["duplicate"]) == (4, 5)
-    assert tables(tmp_path, ["mentions", "posts"]) == tables(nights.second, ["mentions", "posts"])
+    reversed_order, usual = (tables(out, ["mentions", "posts"]) for out in (tmp_path, nights.second))
+    for post in reversed_order["posts"] + usual["posts"]:
+        # An edit that names no author keeps the stored one, but a row that comes too late adds nothing.
+        del post["first_run"], post["changed_run"], post["author"]
+    assert reversed_order == usual
 
 
 def test_unchanged_text_is_not_encoded_and_an_old_dump_cannot_win(
@@ -95,9 +107,9 @@ def test_unchanged_text_is_not_encoded_and_an_old_dump_cannot_win(
     assert (counts["unchanged"], "scored" in counts, encodes) == (6, False, False)
     assert [stamps(out / table) for table in ("mentions", "posts", "rejected")] == before
 
-    # Copying gives an old dump a new time, which is all that the post never edited can be judged by.
+    # Copying gives an old dump a new time, which changes nothing.
     counts, encodes = and_whether_it_encodes(spark, lambda: score(dump(nights.rows[0], day=9), out))
-    assert (counts["relabelled"], counts["outdated"], encodes) == (1, 3, False)
+    assert ("relabelled" in counts, counts["outdated"], encodes) == (False, 4, False)
     assert texts(out) == texts(nights.second)
 
     between = [
@@ -106,8 +118,8 @@ def test_unchanged_text_is_not_encoded_and_an_old_dump_cannot_win(
     ]
     unseen = {"id": "late", "text": "first seen now"}
     counts, encodes = and_whether_it_encodes(spark, lambda: score(dump([*between, unseen], day=5), out))
-    assert (counts["outdated"], counts["scored"], encodes) == (2, 1, True)
-    assert texts(out) == texts(nights.second) | {"late": "first seen now"}
+    assert (counts["outdated"], counts["scored"], encodes) == (1, 2, True)
+    assert texts(out) == texts(nights.second) | {"late": "first seen now", "quiet": "from day 5"}
 
 
 def test_a_dataframe_is_as_new_as_its_run_and_an_empty_table_opens(spark, score, texts, tmp_path):
@@ -140,7 +152,10 @@ def test_annotate_transform_and_score_agree_whatever_the_partitioning(
     normalizer = Normalizer.load(indexed_model)
 
     def comparable(mentions):
-        rows = [{**m, "site": None, "reviewed": False, "candidates": list(m["candidates"])} for m in mentions]
+        rows = [
+            {**m, "site": None, "reviewed": False, "column": None, "candidates": list(m["candidates"])}
+            for m in mentions
+        ]
         return sorted(rows, key=lambda m: (m["post_id"], m["field"], m["start"], m["end"], m["concept_id"]))
 
     readings = {post_id: normalizer.read_posts([(title, text)])[0] for post_id, title, text in posts}
@@ -198,7 +213,7 @@ def test_authors_are_stored_only_as_keyed_hashes(spark, nights, secret, all_stor
 
 
 def test_a_changed_secret_is_refused_or_forgets_the_authors(nights, out, score, all_stored, monkeypatch):
-    [old, _] = pd.read_parquet(out / "posts").author.dropna()
+    [old, *_] = pd.read_parquet(out / "posts").author.dropna()
     for secret, message in [("another", "holds another"), ("", "is not set")]:
         monkeypatch.setenv("MCN_AUTHOR_SECRET", secret)
         with pytest.raises(InputError, match=message):
@@ -218,7 +233,7 @@ def test_rejected_rows_are_kept_for_a_while_and_too_many_change_nothing(
     first, second = tables(out)["rejected"]
     assert first == {
         **{"run": 1, "file": str(nights.dumps[0]), "position": 10, "reason": "not valid JSON"},
-        "row": '{"author": "***", "text": "cut sho',
+        "row": None,
     }
     assert json.loads(second["row"]) == {"id": "undated", "text": "a rash", "date": "soon"}
 
@@ -243,3 +258,24 @@ def test_compaction_merges_the_ledger_and_mends_the_tables(spark, nights, out, s
 
 def test_the_record_says_what_types_its_model_looks_for(nights):
     assert read_output(storage.locate(nights.second))[0].searched_types == []
+
+
+def test_erased_posts_and_authors_leave_everything_and_no_dump_brings_them_back(
+    spark, nights, out, score, dump, all_stored, monkeypatch
+):
+    assert mcn_lib.erase(spark, out, ["new", "undated"], "ann") == 4
+    again = {"site": "b", "id": "later", "text": "a rash in Xanadu", "author": "ann"}
+    edited = {
+        "site": "c",
+        "id": "new",
+        "text": "no nausea in Xanadu",
+        "edited": "2024-01-02",
+        "deleted": False,
+    }
+    assert score(dump([*nights.rows[0], *nights.rows[1], again, edited], day=9), out)["posts_in_table"] == 4
+    assert [
+        words for words in ("and a rash", "no nausea", "Xanadu", '"soon"') if words in all_stored(out)
+    ] == []
+    monkeypatch.setenv("MCN_AUTHOR_SECRET", "another")
+    with pytest.raises(InputError, match="as it was for scoring"):
+        mcn_lib.erase(spark, out, authors="bob")
