@@ -11,8 +11,8 @@ from mcn_lib.text.tokens import phrase_key, tokenize
 READ = 250
 """How much of each part an excerpt reads. It is more than is shown, so that an address at the cut is recognised."""
 
-_REACH = 130
-_LONGEST_SPAN = 120
+REACH = 130
+LONGEST_SPAN = 120
 _ENTITY = re.compile(r"&(?:amp;){0,3}#?\w{1,8};")
 
 
@@ -23,7 +23,7 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(before: str, span: str, after: str) -> Excerpt:
-    """Cut between words. A side that is longer than `_REACH` ends in an ellipsis."""
+    """Cut between words. A side that is longer than `REACH` ends in an ellipsis."""
     before, span, after = map(_readable, (before[-READ:], span[:READ], after[:READ]))
     text, start, end = before + span + after, len(before), len(before + span)
     shown = list(text)
@@ -31,11 +31,11 @@ def excerpt(before: str, span: str, after: str) -> Excerpt:
         shown[contact.start : contact.end] = [""] * (contact.end - contact.start)
         # Its stand-in takes the mark if any of it had the mark.
         shown[max(contact.start, start) if contact.end > start else contact.start] = f"[{contact.kind}]"
-    first = start - len(before[-_REACH:].split(" ", 1)[-1]) if len(before) > _REACH else 0
-    last = end + len(after[:_REACH].rsplit(" ", 1)[0]) if len(after) > _REACH else len(text)
+    first = start - len(before[-REACH:].split(" ", 1)[-1]) if len(before) > REACH else 0
+    last = end + len(after[:REACH].rsplit(" ", 1)[0]) if len(after) > REACH else len(text)
     return Excerpt(
         "…" * (first > 0) + "".join(shown[first:start]),
-        "".join(shown[start:end][:_LONGEST_SPAN]),
+        "".join(shown[start:end][:LONGEST_SPAN]),
         "".join(shown[end:last]) + "…" * (last < len(text)),
     )
 
