@@ -35,7 +35,7 @@ def commonest_keywords(texts: list[str]) -> dict[str, Hits]:
     problems = {
         phrase_key(w): name for name, entry in entries().items() for w in entry.names + entry.wordings
     }
-    finder, hits = PhraseFinder(problems), defaultdict(dict)
+    finder, hits = PhraseFinder(problems), defaultdict[str, Hits](dict)
     for number, tokens in enumerate(map(tokenize, texts)):
         for span, keyword in finder.find(tokens):
             hits[keyword].setdefault(number, (tokens[span.first].start, tokens[span.last - 1].end))

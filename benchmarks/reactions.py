@@ -40,7 +40,7 @@ def overlap(one: Any, other: Any) -> bool:
 
 def span_figures(posts: Iterable[tuple[Sequence[Any], Sequence[Label]]]) -> tuple[float, float, float]:
     """Precision, recall and F1, given what was found and what was labelled in each post."""
-    right, reached = [], []
+    right, reached = list[bool](), list[bool]()
     for found, labels in posts:
         right += {s.field + str((s.start, s.end)): any(overlap(s, x) for x in labels) for s in found}.values()
         reached += {x[:3]: any(overlap(s, x) for s in found) for x in labels}.values()

@@ -57,7 +57,8 @@ class Evidence:
         lists = json.loads((folder / _LISTS_FILE).read_text())
         parts: dict[str, Any] = {name: lists[name] for name in _LISTS}
         vectors = mapped_arrays(folder / _VECTORS_FILE)
-        evidence = cls(**parts, **{name: vectors[name] for name in _VECTORS})
+        parts |= {name: vectors[name] for name in _VECTORS}
+        evidence = cls(**parts)
         if (folder / _PHRASES_FILE).exists():
             phrases, posts = (
                 pq.ParquetFile(folder / _PHRASES_FILE).read(use_threads=False).to_pydict().values()

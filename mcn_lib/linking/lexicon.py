@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -88,9 +89,9 @@ class Lexicon:
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
         lists = json.loads((folder / _LISTS_FILE).read_text())
-        parts = {name: lists[name] for name in _LISTS}
+        parts: dict[str, Any] = {name: lists[name] for name in _LISTS}
         parts |= {name: Lookup.load(folder / f"{name}.marisa") for name in _LOOKUPS}
-        return cls(**parts | mapped_arrays(folder / _MENTIONABLE_FILE))
+        return cls(**parts, mentionable=mapped_arrays(folder / _MENTIONABLE_FILE)["mentionable"])
 
 
 def _unambiguous_terms(concepts: Sequence[Concept]) -> Iterator[tuple[str, int]]:

@@ -40,7 +40,7 @@ class Overruler:
     def _with_missed(self, field: str, text: str, mentions: list[MentionRow]) -> list[MentionRow]:
         """An accepted phrase is a mention wherever it stands, unless a mention there reaches beyond it."""
         tokens = own_tokens(text)
-        added = []
+        added: list[MentionRow] = []
         for span, phrase in self._finder.find(tokens):
             start, end = tokens[span.first].start, tokens[span.last - 1].end
             under = [m for m in mentions if m["start"] < end and start < m["end"]]

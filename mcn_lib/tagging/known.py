@@ -1,11 +1,12 @@
 """Where a text has a wording of the lay vocabulary. To the tagger, that is evidence and no more."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from mcn_lib.text.lookup import Lookup
+from mcn_lib.text.spans import Span
 from mcn_lib.text.stems import content_stems
 from mcn_lib.text.tokens import word_set, words
 
@@ -38,15 +39,15 @@ class KnownWordings:
                 entries[key] = entries.get(key, 0) | (_WHOLE if length == len(keys) else _GOES_ON)
         return cls(Lookup(entries.items()))
 
-    def marks(self, spelled: Sequence[str]) -> np.ndarray:
-        marks, keys = np.zeros((len(spelled), MARKS), np.float32), list(map(_key, spelled))
+    def spans(self, spelled: Sequence[str]) -> Iterator[Span]:
+        """They may overlap."""
+        keys = list(map(_key, spelled))
         counted = [position for position, key in enumerate(keys) if key]
-        for number, first in enumerate(counted):
-            key, last, following = keys[first], first, number + 1
+        for following, first in enumerate(counted, 1):
+            key, last = keys[first], first
             while entry := self._entry(key):
                 if entry & _WHOLE:
-                    marks[first, 0] = marks[last, 1] = 1
-                    marks[first : last + 1, 2 : 3 + (last > first)] = 1
+                    yield Span(first, last + 1)
                 if (
                     not entry & _GOES_ON
                     or following == len(counted)
@@ -55,6 +56,12 @@ class KnownWordings:
                     break
                 last, following = counted[following], following + 1
                 key = f"{key} {keys[last]}"
+
+    def marks(self, spelled: Sequence[str]) -> np.ndarray:
+        marks = np.zeros((len(spelled), MARKS), np.float32)
+        for first, last in self.spans(spelled):
+            marks[first, 0] = marks[last - 1, 1] = 1
+            marks[first:last, 2 : 3 + (last - first > 1)] = 1
         return marks
 
 

@@ -3,20 +3,19 @@
 import math
 from collections.abc import Sequence
 from itertools import chain
-from operator import attrgetter, mul
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from mcn_lib.linking.linker import PhraseLinker
 from mcn_lib.linking.settings import NormalizerSettings
-from mcn_lib.tagging.phrases import Fit, Meaning, Phrase, PhraseMeanings
+from mcn_lib.tagging.odds import log_odds
+from mcn_lib.tagging.phrases import Meaning, Phrase, PhraseMeanings
 from mcn_lib.tagging.places import Option, Place, PlaceFinder
 from mcn_lib.tagging.results import Mention
 from mcn_lib.tagging.tagger import TaggedText, shipped_tagger
 from mcn_lib.text.spans import Span
 
 Field = Literal["title", "text"]
-
-W = dict(bias=-3.0, tag=0.7, fit=(3, 1, 1, -1), longer=0.1, knownwhole=1)
 
 
 class Found(NamedTuple):
@@ -40,16 +39,25 @@ class MentionFinder:
         model_id: str,
     ) -> None:
         self._tagger, self._model_id = shipped_tagger(), model_id
-        self._places = PlaceFinder(linker.terms.lexicon.dictionary, stop_terms)
+        self._places = PlaceFinder(linker.terms.lexicon.dictionary, self._tagger.known, stop_terms)
         self._meanings = PhraseMeanings(linker, settings, min_score)
         self._least_odds = math.log(settings.min_mention_confidence / (1 - settings.min_mention_confidence))
 
     def find(self, texts: Sequence[str], field: Field) -> list[Found]:
+        tagged, places, meanings = self.candidates(texts)
+        return [self._found(text, own, meanings, field) for text, own in zip(tagged, places, strict=True)]
+
+    def candidates(
+        self, texts: Sequence[str]
+    ) -> tuple[list[TaggedText], list[list[Place]], dict[Phrase, Meaning]]:
         """The new phrases of all the texts are encoded together."""
         tagged = list(map(self._tagger.tag, texts))
         places = list(map(self._places.of, tagged))
-        meanings = self._meanings.of(option.phrase for place in chain(*places) for option in place.options())
-        return [self._found(text, own, meanings, field) for text, own in zip(tagged, places, strict=True)]
+        return (
+            tagged,
+            places,
+            self._meanings.of(o.phrase for place in chain(*places) for o in place.options()),
+        )
 
     def _found(
         self, text: TaggedText, places: list[Place], meanings: dict[Phrase, Meaning], field: Field
@@ -59,61 +67,47 @@ class MentionFinder:
             if not (links := self._links(place, meanings)):
                 abstentions.add(place.whole.phrase.words)
                 continue
-            status = text.status(place.whole.span)
+            status = text.status(place.whole.span)._asdict()
             for span, (candidates, _), _ in links:
                 start, end, best = (
                     text.tokens[span.first].start,
                     text.tokens[span.last - 1].end,
                     candidates[0],
                 )
-                where, concept = (
-                    (field, start, end, text.text[start:end]),
-                    (best.concept_id, best.name, best.score),
-                )
-                mentions.append(Mention(*where, *concept, candidates, *status, self._model_id))
+                where = (field, start, end, text.text[start:end])
+                concept = (best.concept_id, best.name, best.score, candidates)
+                mentions.append(Mention(*where, *concept, **status, model_id=self._model_id))
         return Found(mentions, sorted(abstentions))
 
     def _links(self, place: Place, meanings: dict[Phrase, Meaning]) -> list[_Link]:
-        """Of its conjuncts if they name several concepts, else of the whole, else of the terms in it."""
+        """Of its conjuncts if they name several concepts, else of the whole, else of its parts."""
 
         def linked(options: Sequence[Option]) -> list[_Link]:
-            links = (
-                _Link(o.span, meanings[o.phrase], log_odds(place, o, meanings[o.phrase])) for o in options
-            )
-            return [link for link in links if link.log_odds >= self._least_odds]
+            links = []
+            for span, phrase in options:
+                if fit := meanings[phrase].fit:
+                    odds = log_odds(place.confidence, fit)
+                    if phrase.term_of is not None or odds >= self._least_odds:
+                        links.append(_Link(span, meanings[phrase], odds))
+            return links
 
-        def merit(link: _Link) -> float:
-            assert link.meaning.fit
-            return phrase_odds(link.meaning.fit) + W["longer"] * min(link.span.last - link.span.first, 3)
-
-        whole, terms = linked([place.whole]), linked(place.terms)
-        halves = _one_for_each_concept(
-            [max(links, key=merit) for links in map(linked, place.conjuncts) if links]
-        )
-        is_known = whole and whole[0].meaning.fit and whole[0].meaning.fit.known
-        if len(halves) > 1 and not (is_known and W["knownwhole"]):
+        readings = (links for options in place.conjuncts if (links := linked(options)))
+        halves = _one_for_each_concept([max(links, key=_merit) for links in readings])
+        if len(halves) > 1:
             return halves
-        # A list with no commas may be taken for one problem.
-        if len(terms) > 1 and not is_known:
-            return terms
-        return whole or halves or terms
+        whole, parts = linked([place.whole]), _one_for_each_concept(linked(place.parts))
+        return whole if whole and not _is_a_list(whole[0], parts) else parts or halves
 
 
-def log_odds(place: Place, option: Option, meaning: Meaning) -> float:
-    """That the option is a mention of its best concept. benchmarks/fit_mentions.py fits the weights."""
-    if option.phrase.term_of is not None:
-        return math.inf
-    if meaning.fit is None:
-        return -math.inf
-    return W["bias"] + W["tag"] * tagger_odds(place) + phrase_odds(meaning.fit)
+def _is_a_list(whole: _Link, parts: list[_Link]) -> bool:
+    """With no commas, one may be taken for a single problem."""
+    has_nothing_else = sum(len(range(*part.span)) for part in parts) == len(range(*whole.span))
+    return has_nothing_else and not (whole.meaning.fit and whole.meaning.fit.known)
 
 
-def tagger_odds(place: Place) -> float:
-    return math.log((place.confidence + 0.01) / (1.01 - place.confidence))
-
-
-def phrase_odds(fit: Fit) -> float:
-    return sum(map(mul, fit, W["fit"]))
+def _merit(link: _Link) -> tuple[float, int]:
+    """Of two readings that fit as well, the one with the shared words."""
+    return round(link.log_odds, 1), link.span.last - link.span.first
 
 
 def _one_for_each_concept(links: list[_Link]) -> list[_Link]:

@@ -1,9 +1,12 @@
 """The concept of a phrase that the tagger marked, and how well it fits."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from mcn_lib.linking.calibration import CALIBRATED_CANDIDATES
 from mcn_lib.linking.index import Hits
@@ -31,8 +34,10 @@ class Fit(NamedTuple):
     """Whether it has the words of a term or a lay wording, in any order or grammar."""
     term_covered: float
     """For any other phrase, the largest share of one term's words that it has."""
-    lone_word: float
-    """Whether it is one word that is not known. That is mostly a topic, as "chin" is of "Dimple chin"."""
+    length: float
+    """The log of its number of words, since a clause scores lower than a name."""
+    unspoken: float
+    """For a concept with no lay wordings, how usual that is. In a large terminology, few patients speak of those."""
 
 
 class Meaning(NamedTuple):
@@ -48,6 +53,10 @@ class PhraseMeanings:
         self._linker, self._lexicon, self._count = linker, linker.terms.lexicon, settings.candidates
         self._ranker = replace(linker.ranker(settings), speller=linker.speller if settings.spelling else None)
         self._min_score = min_score
+        self._unspoken = np.zeros(len(linker.terms.catalog))
+        if wordings := linker.terms.wordings:
+            has_none = wordings.places(np.arange(len(self._unspoken))) < 0
+            self._unspoken = has_none * has_none.mean() ** 2
         self._known: dict[Phrase, Meaning] = {}
         self._stems_of_terms = lru_cache(_REMEMBERED_CONCEPTS)(
             lambda row: list(map(content_stems, linker.terms.catalog.terms(row)))
@@ -103,4 +112,4 @@ class PhraseMeanings:
         stems = content_stems(reading)
         covered = 0 if known else max(shared_share(term, stems) for term in self._stems_of_terms(row))
         margin = max((score - self._min_score) / (1 - self._min_score), -1)
-        return Fit(margin, known, covered, not known and len(stems) <= 1)
+        return Fit(margin, known, covered, math.log(len(stems) or 1), self._unspoken[row])

@@ -1,9 +1,11 @@
 """The places of a text that state a problem, each with the phrases that it may be read as."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mcn_lib.tagging.coordination import conjuncts
+from mcn_lib.tagging.known import KnownWordings
 from mcn_lib.tagging.phrases import Phrase
 from mcn_lib.tagging.tagger import TaggedText
 from mcn_lib.text.dictionary import TermMatcher
@@ -11,6 +13,7 @@ from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.spans import Span
 from mcn_lib.text.stems import content_stems
 
+# An exact term stands unless the tagger is all but sure that it names no problem there.
 _LEAST_FOR_A_TERM = 0.05
 # Words that only say that there is a problem. The tagger seldom marks them, but some concept would take them.
 _TOO_GENERAL = content_stems(
@@ -28,18 +31,19 @@ class Place(NamedTuple):
     confidence: float
     conjuncts: Sequence[Sequence[Option]] = ()
     """The readings of each."""
-    terms: Sequence[Option] = ()
-    """Those inside it."""
+    parts: Sequence[Option] = ()
+    """The longest terms and lay wordings inside it."""
 
     def options(self) -> Iterator[Option]:
         yield self.whole
         for readings in self.conjuncts:
             yield from readings
-        yield from self.terms
+        yield from self.parts
 
 
 class PlaceFinder:
-    def __init__(self, dictionary: Lookup, stop_terms: Sequence[str]) -> None:
+    def __init__(self, dictionary: Lookup, known: KnownWordings, stop_terms: Sequence[str]) -> None:
+        self._known = known
         self._matcher = TermMatcher(dictionary)
         self._stopped = set(map(content_stems, stop_terms))
 
@@ -50,10 +54,8 @@ class PlaceFinder:
             for span, row in self._matcher.find_rows(text.text, text.tokens)
             if text.inside[span.first : span.last].max() >= _LEAST_FOR_A_TERM
         }
-        places = (
-            self._place(text, span, inner, terms)
-            for span, inner in _joined([*text.problems(), *terms], terms)
-        )
+        spans = _joined([*text.problems(), *terms], terms)
+        places = (self._place(text, span, inner, terms) for span, inner in spans)
         return [place for place in places if self._is_allowed(place.whole)]
 
     def _place(self, text: TaggedText, span: Span, inner: list[Span], terms: dict[Span, int]) -> Place:
@@ -67,14 +69,24 @@ class PlaceFinder:
             list(filter(self._is_allowed, (option(*wording) for wording in wordings)))
             for wordings in conjuncts(text.tokens, span)
         ]
-        return Place(whole, confidence, readings, [option(term, term.phrase(text.tokens)) for term in inner])
+        parts = (option(part, part.phrase(text.tokens)) for part in self._parts(text, span, inner))
+        return Place(whole, confidence, readings, [part for part in parts if self._is_allowed(part)])
+
+    def _parts(self, text: TaggedText, span: Span, terms: list[Span]) -> list[Span]:
+        spelled = [token.text for token in text.tokens[span.first : span.last]]
+        wordings = (Span(span.first + first, span.first + last) for first, last in self._known.spans(spelled))
+        parts, taken = [], set[int]()
+        for part in sorted([*terms, *wordings], key=lambda part: part.first - part.last):
+            if part != span and taken.isdisjoint(range(*part)):
+                parts.append(part)
+                taken.update(range(*part))
+        return sorted(parts)
 
     def _is_allowed(self, option: Option) -> bool:
         stems = content_stems(option.phrase.words)
-        is_general = (
-            option.phrase.term_of is None and stems <= _TOO_GENERAL and "feel" not in option.phrase.words
-        )
-        return not is_general and stems not in self._stopped
+        # "Feel terrible" has no other stems, and is a complaint.
+        is_general = stems <= _TOO_GENERAL and not re.search("fe(el|lt)", option.phrase.words)
+        return (option.phrase.term_of is not None or not is_general) and stems not in self._stopped
 
 
 def _joined(spans: list[Span], terms: dict[Span, int]) -> list[tuple[Span, list[Span]]]:

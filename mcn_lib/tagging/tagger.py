@@ -1,13 +1,14 @@
 """The tagger: one pass over a text gives each token's chance of being in a problem, its role and its assertion."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
+from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Literal, NamedTuple
 
 import numpy as np
 import onnxruntime
-from upath import UPath
 
 from mcn_lib.files import storage
 from mcn_lib.tagging.known import KnownWordings
@@ -17,12 +18,15 @@ from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.spans import Span, span_of, word_class
 from mcn_lib.text.tokens import Token, word_set
 
-WEIGHTS_FOLDER = Path(__file__).with_name("weights")
+# On an executor, the package may be a zip.
+WEIGHTS_FOLDER = resources.files(__package__) / "weights"
 WORDS_FILE, KNOWN_FILE, GRAPH_FILE = "words.safetensors", "known.marisa", "reader.onnx"
 
 # A longer text is read a window at a time, each with a margin that only gives context.
 _WINDOW, _MARGIN = 2000, 100
 _IN_A_PROBLEM = 0.4
+# The seed posts have more denials and doubts than real ones, so those need higher log-odds.
+_LEAST_FOR_A_FLAG = np.array([0.5, 0.8, 0.0])
 _NEVER_AT_AN_END = word_set(
     "a an the my his her your their our of to in on at with from for and or but i it that is was"
 )
@@ -63,9 +67,9 @@ class TaggedText:
         return self.status(span_of(self.tokens, start, end))
 
     def status(self, span: Span) -> Status:
-        weights = self.inside[span.first : span.last, None]
+        weights = self.inside[span.first : span.last, None] + 1e-3
         scores = (self._scores[span.first : span.last] * weights).sum(axis=0)
-        negated, hypothetical, someone_elses = (scores[FLAGS] > 0).tolist()
+        negated, hypothetical, someone_elses = (scores[FLAGS] / weights.sum() > _LEAST_FOR_A_FLAG).tolist()
         return Status(
             ROLES[scores[ROLE].argmax()], negated, hypothetical, "other" if someone_elses else "self"
         )
@@ -74,12 +78,13 @@ class TaggedText:
 class Tagger:
     """It reads one text at a time, so no other text can change the result."""
 
-    def __init__(self, folder: Path = WEIGHTS_FOLDER) -> None:
-        self._words = Words.load(folder / WORDS_FILE)
-        self._known = KnownWordings(Lookup.load(folder / KNOWN_FILE))
+    def __init__(self, folder: Traversable = WEIGHTS_FOLDER) -> None:
+        self.words = Words.from_bytes((folder / WORDS_FILE).read_bytes())
+        self.known = KnownWordings(Lookup.from_bytes((folder / KNOWN_FILE).read_bytes()))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+        graph = (folder / GRAPH_FILE).read_bytes()
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def tag(self, text: str) -> TaggedText:
         tokens = own_tokens(text)
@@ -91,7 +96,7 @@ class Tagger:
         return TaggedText(text, tokens, scores)
 
     def _scores(self, text: str, tokens: Sequence[Token]) -> np.ndarray:
-        words = np.hstack([self._words.vectors(text, tokens), self._known.marks([t.text for t in tokens])])
+        words = np.hstack([self.words.vectors(text, tokens), self.known.marks([t.text for t in tokens])])
         return self._session.run(None, {"words": words[None]})[0][0]
 
 
@@ -103,7 +108,8 @@ def shipped_tagger() -> Tagger:
 @cache
 def tagger_id() -> str:
     """It changes with anything that makes the same model read a post differently."""
-    return storage.digest(storage.content_digest(UPath(WEIGHTS_FOLDER)), _READING_VERSION)
+    files = (WEIGHTS_FOLDER.joinpath(name).read_bytes() for name in (WORDS_FILE, KNOWN_FILE, GRAPH_FILE))
+    return storage.digest([hashlib.sha256(content).hexdigest() for content in files], _READING_VERSION)
 
 
 def _trimmed(span: Span, tokens: Sequence[Token]) -> Span | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load, save_file
 from tokenizers.models import WordPiece
 from tokenizers.normalizers import BertNormalizer
 
@@ -90,8 +90,8 @@ class Words:
         save_file({"pieces": pieces, "vectors": self.pieces.vectors, "grams": self._grams}, path)
 
     @classmethod
-    def load(cls, path: Path) -> "Words":
-        arrays = load_file(path)
+    def from_bytes(cls, content: bytes) -> "Words":
+        arrays = load(content)
         return cls(Pieces(arrays["pieces"].tobytes().decode().split(" "), arrays["vectors"]), arrays["grams"])
 
 

@@ -3,8 +3,7 @@ import pytest
 import torch
 
 from mcn_lib.tagging.labels import FACT_KINDS
-from mcn_lib.tagging.tagger import WEIGHTS_FOLDER, WORDS_FILE, Tagger
-from mcn_lib.tagging.words import Words
+from mcn_lib.tagging.tagger import Tagger, shipped_tagger
 from mcn_lib.training.tagger.examples import labelled_words
 from mcn_lib.training.tagger.fitting import Recipe, fit_tagger
 from mcn_lib.training.tagger.markup import MarkedFact, Problem, parse, seed_posts
@@ -46,7 +45,7 @@ def test_the_seed_is_large_and_has_every_fact(posts):
 
 @pytest.mark.slow
 def test_a_seeded_fit_repeats_itself_and_its_export_has_learned_the_posts(tmp_path):
-    posts, pieces = list(map(parse, LINES)), Words.load(WEIGHTS_FOLDER / WORDS_FILE).pieces
+    posts, pieces = list(map(parse, LINES)), shipped_tagger().words.pieces
     recipe = Recipe(passes=12, width=32, words_per_batch=100, half_precision=False)
     first, second = (fit_tagger(posts * 20, pieces, recipe) for _ in range(2))
     assert all(map(torch.equal, first.parameters(), second.parameters()))

@@ -27,7 +27,7 @@ _LENGTH_STEP = 8
 
 @dataclass(frozen=True)
 class Recipe:
-    passes: int = 24
+    passes: int = 14
     width: int = 128
     layers: int = 2
     dropout: float = 0.15
@@ -36,8 +36,7 @@ class Recipe:
     gram_rate: float = 5.0
     weight_decay: float = 0.05
     words_per_batch: int = 768
-    attribute_weight: float = 2.0
-    gist: bool = True
+    attribute_weight: float = 3.0
     fact_weight: float = 0.3
     half_precision: bool = True
     seed: int = 0
@@ -46,7 +45,7 @@ class Recipe:
 def fit_tagger(posts: Sequence[MarkedPost], pieces: Pieces, recipe: Recipe) -> TaggerNetwork:
     torch.manual_seed(recipe.seed)
     examples, shuffler = Examples(posts, pieces.pieces, recipe.seed), random.Random(recipe.seed)
-    network = TaggerNetwork(pieces, recipe.width, recipe.layers, recipe.dropout, recipe.gist)
+    network = TaggerNetwork(pieces, recipe.width, recipe.layers, recipe.dropout)
     optimizer = torch.optim.AdamW(
         [{"params": network.reader.parameters()}, {"params": network.grams.parameters()}],
         betas=(0.9, 0.98),
@@ -80,7 +79,8 @@ class _WordVectors:
 
     def __init__(self, network: TaggerNetwork, dropout: float) -> None:
         self._grams, self._known, self._dropout = network.grams, network.known, dropout
-        self._fixed, self._rows = map(lru_cache(_REMEMBERED_WORDS), (network.pieces.vector, gram_rows))
+        self._fixed = lru_cache(_REMEMBERED_WORDS)(network.pieces.vector)
+        self._rows = lru_cache(_REMEMBERED_WORDS)(gram_rows)
         self._steps = torch.tensor([STEP] * network.pieces.vectors.shape[1] + [1] * TRAITS)
 
     def of(self, batch: list[list[Word]]) -> torch.Tensor:

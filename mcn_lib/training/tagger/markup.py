@@ -69,7 +69,7 @@ def seed_posts(folder: Path = SEED_FOLDER) -> Iterator[MarkedPost]:
 
 def not_problems() -> dict[str, list[str]]:
     """Phrases by kind, such as `drug`."""
-    phrases = defaultdict(list)
+    phrases: dict[str, list[str]] = defaultdict(list)
     for line in (SEED_FOLDER / "not_problems.tsv").read_text(encoding="utf-8").splitlines():
         kind, cell = line.split("\t")
         phrases[kind] += cell.split("|")

@@ -26,7 +26,7 @@ _OPSET = 20
 class Reader(nn.Module):
     """From the vectors of a text's words to a row of scores for each."""
 
-    def __init__(self, inputs: int, width: int, layers: int, dropout: float, gist: bool) -> None:
+    def __init__(self, inputs: int, width: int, layers: int, dropout: float) -> None:
         super().__init__()
         self.entry = nn.Linear(inputs, width)
         self.neighbours = nn.Conv1d(width, width, 3, padding=1)
@@ -35,7 +35,7 @@ class Reader(nn.Module):
             nn.LSTM(2 * width if number else width, width, batch_first=True, bidirectional=True)
             for number in range(layers)
         )
-        self.gist = nn.Linear(4 * width, 2 * width) if gist else None
+        self.gist = nn.Linear(4 * width, 2 * width)
         self.exit = nn.Linear(2 * width, FACT.stop)
         self.dropout = dropout
 
@@ -46,7 +46,7 @@ class Reader(nn.Module):
         for number, layer in enumerate(self.layers):
             new, _ = layer(self._dropped(states))
             states = states + new if number else new
-            if self.gist and not number:
+            if not number:
                 # What the whole text is like, such as a review or a question, bears on each of its problems.
                 gist = torch.cat([states.mean(dim=1, keepdim=True), states.amax(dim=1, keepdim=True)], dim=2)
                 states = states + torch.tanh(self.gist(self._dropped(gist)))
@@ -63,7 +63,7 @@ class Reader(nn.Module):
 
 
 class TaggerNetwork(nn.Module):
-    def __init__(self, pieces: Pieces, width: int, layers: int, dropout: float, gist: bool) -> None:
+    def __init__(self, pieces: Pieces, width: int, layers: int, dropout: float) -> None:
         super().__init__()
         self.pieces = pieces
         self.known = KnownWordings.of(
@@ -71,9 +71,7 @@ class TaggerNetwork(nn.Module):
         )
         self.grams = nn.EmbeddingBag(GRAM_ROWS, _GRAM_WIDTH, mode="mean")
         nn.init.zeros_(self.grams.weight)
-        self.reader = Reader(
-            pieces.vectors.shape[1] + TRAITS + _GRAM_WIDTH + MARKS, width, layers, dropout, gist
-        )
+        self.reader = Reader(pieces.vectors.shape[1] + TRAITS + _GRAM_WIDTH + MARKS, width, layers, dropout)
 
     def export(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -81,6 +79,7 @@ class TaggerNetwork(nn.Module):
         grams, reader = self.grams.weight.detach().numpy(), copy.deepcopy(self.reader).eval()
         gram_step = float(abs(grams).max()) / 127
         Words(self.pieces, as_bytes(grams, gram_step)).save(words_file)
+        words_file.chmod(0o644)  # the library writes it for its owner alone
         self.known.entries.save(folder / KNOWN_FILE)
         steps = (
             [STEP] * self.pieces.vectors.shape[1]

@@ -1,5 +1,6 @@
 """The tagger's pretrained vectors: what the default encoder makes of each word alone, in few dimensions."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
@@ -20,18 +21,17 @@ STEP = 1 / 24
 """Of a byte, in standard deviations."""
 
 _MEANING_WIDTH, _GRAMMAR_WIDTH = 104, 56
+_FEWEST_POSTS = 3
 _AT_ONCE = 512
 
 
 def seed_pieces(posts: Iterable[MarkedPost]) -> Pieces:
-    """The encoder's own pieces, and whole the words of the seed and the vocabulary, which it would cut into meaningless parts."""
-    texts = [post.text for post in posts] + list(chain(*not_problems().values()))
-    texts += [text for entry in entries().values() for text in (*entry.names, *entry.wordings)]
+    """The encoder's own pieces, and some whole words that it would cut into meaningless parts."""
     encoder = starting_encoder(EncoderSettings(), lay_vocabulary=True)
     vocabulary = encoder.tokenizer.get_vocab()
     own = {p: [row] for p, row in vocabulary.items() if p.isascii() and not (p[0] == "[" and p[1:])}
     own |= {UNKNOWN_PIECE: [vocabulary[UNKNOWN_PIECE]], "\n": [encoder.tokenizer.sep_token_id]}
-    added = sorted({bare(word) for text in texts for word in words(text) if word.isalpha()} - own.keys())
+    added = sorted(_whole_words(posts) - own.keys())
     rows = dict(sorted(own.items())) | {
         w: ids[1:-1] for w, ids in zip(added, encoder.token_ids(added), strict=True)
     }
@@ -42,6 +42,17 @@ def seed_pieces(posts: Iterable[MarkedPost]) -> Pieces:
     )
     columns = [_reduced(meaning, _MEANING_WIDTH), _reduced(grammar, _GRAMMAR_WIDTH)]
     return Pieces(list(rows), as_bytes(np.hstack(columns), STEP))
+
+
+def _whole_words(posts: Iterable[MarkedPost]) -> set[str]:
+    """A word of few posts is left to be cut, as the new words and misspellings of real posts will be."""
+    listed = [
+        *chain(*not_problems().values()),
+        *(t for e in entries().values() for t in (*e.names, *e.wordings)),
+    ]
+    counts = Counter(word for post in posts for word in set(words(post.text)))
+    common = (word for word, count in counts.items() if count >= _FEWEST_POSTS)
+    return {bare(word) for word in chain(common, *map(words, listed)) if word.isalpha()}
 
 
 @torch.inference_mode()
