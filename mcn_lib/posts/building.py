@@ -53,7 +53,7 @@ class PostBuilder:
         if isinstance(item, Unreadable):
             return self.reject(item)
         layout = self.layout(item.names)
-        fields = {**self.defaults, **item.inherited, **layout.fields(item.values)}
+        fields: dict[Any, Any] = {**self.defaults, **item.inherited, **layout.fields(item.values)}
         try:
             if layout.conflict:
                 raise BadConvention(layout.conflict)
@@ -90,7 +90,7 @@ class PostBuilder:
         date = self._date(fields, "date")
         extra = {name: slot.pick(record.values) for name, slot in layout.extra.items()}
         return Post(
-            **{name: labels.get(name) for name in _LABELS[1:] + _DETAILS},  # type: ignore[arg-type]
+            **{name: labels.get(name) for name in _LABELS[1:] + _DETAILS},
             post_id=self._id(labels, fields.get("parent")) or self._own_hash(title, text, date, labels),
             title=title or None,
             text=text,

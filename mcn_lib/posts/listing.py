@@ -97,18 +97,18 @@ def _glob(path: UPath) -> tuple[UPath, list[UPath]]:
         return root, []
     pattern = "/".join(path.parts[len(root.parts) :])
     try:
-        matches = [match for choice in _choices(pattern) for match in root.glob(choice)]
+        matches = [match for choice in glob_choices(pattern) for match in root.glob(choice)]
     except ValueError as error:
         raise InputError(f"The posts: {path} is no valid glob: {error}.") from error
     return root, [match for match in matches if not any(map(_is_hidden, match.parts[len(root.parts) :]))]
 
 
-def _choices(pattern: str) -> list[str]:
+def glob_choices(pattern: str) -> list[str]:
     """Spark's globs have `{a,b}`, which Python's lack."""
     if not (found := _CHOICE.search(pattern)):
         return [pattern]
     before, after = pattern[: found.start()], pattern[found.end() :]
-    return [choice for word in found[1].split(",") for choice in _choices(before + word + after)]
+    return [choice for word in found[1].split(",") for choice in glob_choices(before + word + after)]
 
 
 def _walk(path: UPath, seen: set[str]) -> Iterator[UPath]:

@@ -7,7 +7,7 @@ from upath import UPath
 
 from mcn_lib.errors import InputError
 from mcn_lib.files import storage
-from mcn_lib.posts.listing import _choices
+from mcn_lib.posts.listing import glob_choices
 
 _WRITTEN = ("mentions", "posts", "rejected", "runs", "mining", "targets", "training", "model")
 
@@ -25,7 +25,7 @@ def check_apart(posts: object, out: UPath) -> None:
         and not source.exists()
     )
     if is_glob and any(
-        _reaches(glob, f"{real_out.path}/{name}") for glob in _choices(source.path) for name in _WRITTEN
+        _reaches(glob, f"{real_out.path}/{name}") for glob in glob_choices(source.path) for name in _WRITTEN
     ):
         raise InputError(f"The output {out} is inside the glob of posts, {posts}. Choose another --out.")
 

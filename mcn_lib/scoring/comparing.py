@@ -120,8 +120,8 @@ def _moved(rows: DataFrame, moves: DataFrame) -> tuple[DataFrame, DataFrame]:
             "Give it one with posts.site, or with --site for `mcn erase`."
         )
     moved = rows.join(final, "claim", "left").withColumn("key", F.coalesce("key", "entry.key"))
-    aliases = moved.where("is_remembered and key != entry.key").groupBy("entry.key")
-    aliases = aliases.agg(F.min("key").alias("same_as"), F.first("entry").alias("row"))
+    by_own_key = moved.where("is_remembered and key != entry.key").groupBy("entry.key")
+    aliases = by_own_key.agg(F.min("key").alias("same_as"), F.first("entry").alias("row"))
     return moved, _for_each(aliases.select("same_as", F.array("row")), _alias, ENTRY).select(
         F.struct("*").alias("entry")
     )
@@ -203,8 +203,8 @@ def _check_doubts(cells: list[Any]) -> None:
         places[cell.doubt] = cell.place
     if posts[Doubt.SHRUNK]:
         raise InputError(
-            f"{places[Doubt.SHRUNK]} lacks a column that gave some of its post's stored text. If that was renamed, list "
-            "the columns in posts.text_columns. To drop those words, set scoring.trust_ids=true."
+            f"{places[Doubt.SHRUNK]} lacks a column that gave some of its post's stored text. If that was renamed, "
+            "list the columns in posts.text_columns. To drop those words, set scoring.trust_ids=true."
         )
     restarts = is_restarting(posts)
     if posts[Doubt.UNRELATED] or restarts:

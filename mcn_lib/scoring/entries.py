@@ -83,7 +83,8 @@ class Entry(NamedTuple):
 
     @classmethod
     def from_arrow(cls, fields: dict[str, Any]) -> "Entry":
-        return cls(**fields | {name: dict(fields[name]) for name in ("values", "boxes")})
+        maps: dict[str, Any] = {name: dict(fields[name]) for name in ("values", "boxes")}
+        return cls(**fields | maps)
 
 
 _LONGS = pa.list_(pa.int64())

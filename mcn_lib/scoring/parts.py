@@ -90,8 +90,8 @@ def _changed(placed: DataFrame, incoming: DataFrame, stored: DataFrame, run: int
     latest = [
         F.min_by(name, F.when(F.col(name).isNotNull(), F.col("age_rank"))).alias(name) for name in fields
     ]
-    rows = sources.join(incoming.select("row", *fields, "sections"), "row").groupBy(*own)
-    rows = rows.agg(*latest, F.min_by("sections", "age_rank").alias("sections"))
+    by_post = sources.join(incoming.select("row", *fields, "sections"), "row").groupBy(*own)
+    rows = by_post.agg(*latest, F.min_by("sections", "age_rank").alias("sections"))
     both = rows.join(stored.select("key", F.struct("*").alias("stored")), "key", "left")
     extra = F.map_zip_with("extra", "stored.extra", lambda _, new, old: F.coalesce(new, old))
     return both.withColumns(

@@ -48,7 +48,7 @@ class Decision(NamedTuple):
 
 def decide(stored: Entry | None, rows: Sequence[Entry], replayed_files: frozenset[str | None]) -> Decision:
     """`stored` has the key that the post is to have. A row's own differs if it was moved there."""
-    post, sources, doubts, is_outdated = stored, [], [], True
+    post, sources, doubts, is_outdated = stored, list[int | None](), [], True
     for row in sorted(rows, key=_order):
         if post and not row.is_gone and (post is stored or row.words != post.words or row.file != post.file):
             doubts.append(_doubt(post, row))

@@ -42,7 +42,7 @@ def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
         ),
     )
     found = sorted(files.collect(), key=lambda row: row.file or "")
-    layouts, said = list(before.layouts), []
+    layouts, said = list(before.layouts), list[Layout]()
     for row in found:
         layout, name = _joined(row.layouts, row.site), row.file or "the table"
         if layout not in layouts:
