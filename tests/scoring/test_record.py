@@ -43,7 +43,7 @@ def test_a_sweep_spares_what_can_still_be_committed(record):
         record.check_whole(dead)
 
 
-@pytest.mark.parametrize(("content", "message"), [('{"format_version": 2}', "newer mcn"), ("", "damaged")])
+@pytest.mark.parametrize(("content", "message"), [('{"format_version": 99}', "newer mcn"), ("", "damaged")])
 def test_a_manifest_that_cannot_be_read_is_refused(record, content, message):
     (storage.make_folder(record.folder / "manifests") / "00000001.json").write_text(content)
     with pytest.raises(InputError, match=message):

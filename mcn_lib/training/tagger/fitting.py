@@ -31,7 +31,7 @@ class Recipe:
     width: int = 128
     layers: int = 2
     dropout: float = 0.15
-    word_dropout: float = 0.04
+    word_dropout: float = 0.015
     learning_rate: float = 4e-3
     gram_rate: float = 5.0
     weight_decay: float = 0.05
