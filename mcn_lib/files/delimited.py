@@ -14,6 +14,7 @@ from mcn_lib.files.rows import Recognizer, Row, Table, filled, find_header, fitt
 DELIMITERS = ("\t", ",", ";", "|")
 BAD_QUOTES = "has a quote that is not closed or not doubled"
 CUT_SHORT = "is cut short: it ends in the middle of a row"
+STRAY_DELIMITER = "has more cells than the table has columns"
 BROKEN_LINE = "has a line break outside quotes"
 TOO_LONG = f"is longer than the limit of {MAX_ROW_CHARS:,} characters"
 _MOST_BROKEN_LINES = 200
@@ -93,11 +94,22 @@ class _Splitter:
             return (plain, None) if plain else ([], self._rest_of_a_quote(taken))
         if self._width == 1 and len(taken) == 1 and filled(cells[1:]):
             return [taken[0].rstrip("\r\n")], None  # one column needs no delimiter
+        if self._is_prose(cells):
+            return cells, BROKEN_LINE if len(cells) <= self._width else STRAY_DELIMITER
         if len(cells) == self._width:
-            self._opens_with_a_number = self._opens_with_a_number is not False and cells[0].isdigit()
+            self._opens_with_a_number = (
+                self._opens_with_a_number is not False and cells[0].isdigit() and self._width > 1
+            )
         elif len(cells) < self._width and filled(cells):
             return cells, self._rest_of_a_short_row(taken, len(cells))
         return cells, None
+
+    def _is_prose(self, cells: list[str]) -> bool:
+        """Words with no quotes around them, cut at their commas or left over from the row above."""
+        has_a_gap = not self._dialect.padded and any(cell[:1] == " " and cell.strip() for cell in cells)
+        if len(cells) > self._width:
+            return has_a_gap and self._dialect.delimiter == "," and not filled(cells[self._width :])
+        return bool(self._opens_with_a_number and filled(cells[:1]) and " " in cells[0].strip())
 
     def _rest_of_a_quote(self, taken: list[str]) -> str:
         """The row goes on to its closing quote. If a whole row comes first, there is none."""

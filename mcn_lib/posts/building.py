@@ -20,7 +20,7 @@ from mcn_lib.posts.records import BadConvention, BadValue, Item, Record, Unreada
 from mcn_lib.posts.rejected import NO_WORDS
 from mcn_lib.posts.schema import Post, Section
 from mcn_lib.posts.settings import Column, DateOrder, PostsSettings
-from mcn_lib.posts.values import as_flag, as_id, as_label, as_text, is_blank, is_missing
+from mcn_lib.posts.values import as_flag, as_id, as_label, as_text, is_blank, is_distinct_id, is_missing
 
 MAX_LABEL_CHARS = 10_000
 _RAW_CHARS = 10_000
@@ -60,7 +60,9 @@ class PostBuilder:
             return self._post(fields, layout, item)
         except BadValue as error:
             reason = f"{self.file or 'the table'} {error}" if isinstance(error, BadConvention) else str(error)
-            return self.reject(Unreadable(item.position, reason))._replace(raw=_without_author(fields))
+            # Where its own cell is empty, the author may have slipped into another.
+            raw = None if "author" in layout.slots and "author" not in fields else _without_author(fields)
+            return self.reject(Unreadable(item.position, reason))._replace(raw=raw)
 
     def reject(self, row: Unreadable) -> Post:
         reason = SURROGATE.sub("\ufffd", row.reason)
@@ -74,7 +76,7 @@ class PostBuilder:
         if len(title) + len(text) > self.settings.max_post_characters:
             raise BadValue("longer than posts.max_post_characters")
         marks = {key: slot.pick(record.values) for key, slot in layout.marks.items()}
-        state = standing(fields, marks, self.settings)
+        state = standing(fields, layout.deletion_marks(record.values), marks, self.settings)
         deleted = state not in (None, "live")
         if not (text or title or (deleted and ("id" in fields or "url" in fields))):
             # A rating or a picture can be posted with no words. Only a row with no place for any is at fault.
@@ -151,19 +153,20 @@ class PostBuilder:
 
     def _id(self, labels: dict[str, str], parent: Any) -> str | None:
         """Replies inside a post may be numbered apart from the posts, or from one."""
+        own = labels.get("id")
         return (
-            labels.get("id")
-            if parent is None or "id" not in labels
-            else f"{self._label(parent, 'id')}/{labels['id']}"
+            own
+            if parent is None or own is None or is_distinct_id(own)
+            else f"{self._label(parent, 'id')}/{own}"
         )
 
     def _own_hash(self, title: str, text: str, date: datetime | None, labels: dict[str, str]) -> str:
         """Two people who write the same are numbered in the order of the file."""
         hashed = _hash_id(title, text, date, labels)
-        if "author" not in labels:
+        if not (person := [labels[name] for name in ("author", "age", "sex") if name in labels]):
             return hashed
         authors = self._authors_by_hash[hashed]
-        number = authors.setdefault(labels["author"], len(authors) + 1)
+        number = authors.setdefault(person[0] if "author" in labels else str(person), len(authors) + 1)
         return hashed if number == 1 else f"{hashed}-{number}"
 
     def _date(self, fields: dict[str, Any], name: str) -> datetime | None:

@@ -38,15 +38,24 @@ USUAL_NAMES: dict[Column, tuple[str, ...]] = {
         *("date", "created_utc", "created_at", "creation_date", "created", "post_date", "review_date"),
         *("date_posted", "posted_at", "published_at", "timestamp", "datetime", "timestamp_ms", "post_time"),
         "date_added",
+        "created_time",
     ),
     "edited": (
         *("edited", "edited_at", "last_edit_date", "updated_at", "modified_at", "last_modified"),
         *("post_edit_time", "timestamp_edited", "edited_timestamp"),
     ),
-    "deleted": ("deleted", "is_deleted", "deleted_at", "deletion_date", "post_delete_time"),
+    "deleted": (
+        "deleted",
+        "is_deleted",
+        "deleted_at",
+        "deletion_date",
+        "post_delete_time",
+        "removed",
+        "is_removed",
+    ),
     "author": (
         *("author", "username", "author_name", "user", "author_id", "user_id", "owner_user_id"),
-        *("poster_id", "sender_name", "screen_name"),
+        *("poster_id", "sender_name", "screen_name", "from"),
     ),
     "forum": ("forum", "subreddit", "board", "community", "channel", "forum_id"),
     "thread_id": ("thread_id", "topic_id", "link_id"),
@@ -62,7 +71,7 @@ USUAL_NAMES: dict[Column, tuple[str, ...]] = {
 # A review form's other boxes. Of each kind the first is read: beside a review, `side_effects` is a grade.
 SIDE_EFFECT_NAMES = ("side_effects_review", "side_effects", "side_effect", "adverse_effects")
 BENEFIT_NAMES = ("benefits_review", "benefits", "benefit")
-_BOX_NAMES = (SIDE_EFFECT_NAMES, BENEFIT_NAMES, ("comments_review",), ("pros",), ("cons",))
+_BOX_NAMES = (BENEFIT_NAMES, SIDE_EFFECT_NAMES, ("pros",), ("cons",), ("comments_review",))
 
 # An input that has all the columns on the left is read by the paths on the right, before the usual names.
 KNOWN_LAYOUTS: dict[tuple[str, ...], dict[Column, list[str]]] = {
@@ -83,9 +92,23 @@ KNOWN_LAYOUTS: dict[tuple[str, ...], dict[Column, list[str]]] = {
 }
 _REDDIT_KEYS = frozenset(("subreddit", "subredditid", "selftext"))
 # What a platform says of a post's removal, or of when it was fetched.
-_MARK_KEYS = frozenset(("removedbycategory", "meta", "postvisibility", "retrievedon", "retrievedutc"))
+_MARK_KEYS = frozenset(
+    (
+        "removedbycategory",
+        "meta",
+        "postvisibility",
+        "status",
+        "hidden",
+        "posttype",
+        "userdeleted",
+        "retrievedon",
+        "retrievedutc",
+    )
+)
+_OF_DISCOURSE = ("hidden", "posttype", "userdeleted")
 _TEXT_KEYS = [set(map(column_key, rank)) for rank in TEXT_NAMES]
 _USUAL_KEYS = {field: list(map(column_key, names)) for field, names in USUAL_NAMES.items()}
+BOX_KEYS = frozenset(map(column_key, chain(*_BOX_NAMES)))
 _LONGEST_NAME = 60
 
 
@@ -124,6 +147,9 @@ class Layout(NamedTuple):
         named = (*self.boxes.values(), *self.extra.values(), *self.marks.values())
         return sorted({slot.column for slot in chain(*self.slots.values(), named)})
 
+    def deletion_marks(self, values: Sequence[Any]) -> list[Any]:
+        return [slot.pick(values) for slot in self.slots.get("deleted", ())]
+
     def fields(self, values: Sequence[Any]) -> dict[str, Any]:
         picked = ((name, slot.pick(values)) for name, slots in self.slots.items() for slot in reversed(slots))
         return {name: value for name, value in picked if not is_missing(value, name)}
@@ -151,13 +177,17 @@ def find_layout(names: Sequence[str], settings: PostsSettings) -> Layout:
         choices.append(("text", [Slot(index) for index, key in enumerate(free) if key in rank]))
     for field, usual in _USUAL_KEYS.items():
         if field not in given and (first := next((key for key in usual if key in free), None)):
-            choices.append((field, [Slot(index) for index, key in enumerate(free) if key == first]))
+            # Any one of several columns may mark a deletion.
+            for name in usual if field == "deleted" else [first]:
+                choices.append((field, [Slot(index) for index, key in enumerate(free) if key == name]))
     slots, conflict = _chosen(choices, names)
     boxes = _boxes(names, free, slots.get("text", ()), settings) if "text" not in settings.columns else {}
     if boxes:
         slots["text"] = tuple(boxes.values())
     extra = {name: found[0] for name in settings.keep if (found := _named(name, names, keys))}
     marks = {key: Slot(index) for index, key in enumerate(keys) if key in _MARK_KEYS}
+    if "postnumber" not in keys:
+        marks = {key: slot for key, slot in marks.items() if key not in _OF_DISCOURSE}
     layout = Layout(slots, boxes, extra, marks, conflict, not _REDDIT_KEYS.isdisjoint(keys), doubtful)
     return layout._replace(description=_described(layout, names))
 
@@ -186,7 +216,7 @@ def _boxes(
         return {_path(slot, names): slot for slot in text}
     kinds = (next((key for key in map(column_key, kind) if key in free), None) for kind in _BOX_NAMES)
     others = [Slot(free.index(key)) for key in kinds if key]
-    return {_path(slot, names): slot for slot in sorted([*others, *text[:1]])} if others else {}
+    return {_path(slot, names): slot for slot in [*others, *text[:1]]} if others else {}
 
 
 def _described(layout: Layout, names: Sequence[str]) -> str:

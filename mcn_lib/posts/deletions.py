@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -13,22 +13,27 @@ from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.posts.values import as_flag, is_missing
 
 _TOMBSTONE = re.compile(
-    r"\s*(?:\\?\[ ?(?:(deleted)|removed)(?: by [^\[\]\n]{1,200})? ?\\?\]"
-    r"|(?:<p>)?\(post (deleted|withdrawn) by author[^()\n]{0,200}\)(?:</p>)?)\s*",
+    r"\s*(?:<p>)?(?:\\?\[ ?(?:(deleted)|removed)(?: by [^\[\]\n]{1,200})? ?\\?\]"
+    r"|\(post (deleted|withdrawn) by author[^()\n]{0,200}\))(?:</p>)?\s*",
     re.IGNORECASE,
 )
 _BY_THE_AUTHOR = ("deleted", "author")
-_PHPBB_VISIBLE = "1"
+_WHISPER = "4"  # Discourse's note among staff
 
 
-def standing(fields: Mapping[str, Any], marks: Mapping[str, Any], settings: PostsSettings) -> Standing | None:
-    """None where the row does not say. `marks` holds the platform's own columns, by key."""
+def standing(
+    fields: Mapping[str, Any], flags: Sequence[Any], marks: Mapping[str, Any], settings: PostsSettings
+) -> Standing | None:
+    """None where the row does not say. `flags` are its cells for `deleted`, and `marks` the platform's own, by key."""
     found = {_of_words(fields.get(name)) for name in ("title", "text")} | _of_marks(marks)
-    gone: Standing
-    for gone in ("deleted", "removed"):
-        if gone in found:
-            return gone
-    return _of_column(fields["deleted"], settings) if "deleted" in fields else None
+    found |= {_of_column(flag, settings) for flag in flags}
+    if "deleted" in fields and not flags:  # from a folder's name
+        found.add(_of_column(fields["deleted"], settings))
+    # A dump that is apart from such a list does not know of it, and so cannot undo it.
+    if "flagged" in found and "text" not in fields and "title" not in fields:
+        found.add("listed")
+    order: tuple[Standing, ...] = ("deleted", "removed", "listed", "flagged", "live")
+    return next((state for state in order if state in found), None)
 
 
 def is_tombstone(words: str) -> bool:
@@ -42,15 +47,20 @@ def _of_words(words: Any) -> Standing | None:
 
 
 def _of_marks(marks: Mapping[str, Any]) -> set[Standing | None]:
-    causes = [marks.get("removedbycategory")]
+    given = {key: str(value).strip().lower() for key, value in marks.items() if not is_missing(value, key)}
+    causes = {given.get("removedbycategory", "-"), "author" if as_flag(given.get("userdeleted")) else "-"}
     if isinstance(meta := _as_object(marks.get("meta")), dict) and as_flag(meta.get("was_deleted_later")):
-        causes.append(meta.get("removal_type") or "deleted")
-    if (
-        not is_missing(visibility := marks.get("postvisibility"), "deleted")
-        and str(visibility) != _PHPBB_VISIBLE
-    ):
-        causes.append("moderator")
-    return {"deleted" if c in _BY_THE_AUTHOR else "removed" for c in causes if not is_missing(c, "deleted")}
+        causes.add(str(meta.get("removal_type") or "deleted"))
+    is_unseen = as_flag(given.get("hidden")) or given.get("posttype", "").removesuffix(".0") == _WHISPER
+    if is_unseen or not as_flag(given.get("postvisibility", True)):
+        causes.add("moderator")
+    if given.get("status") in ("deleted", "removed"):
+        causes.add(given["status"])
+    return {
+        "deleted" if c in _BY_THE_AUTHOR else "removed"
+        for c in causes
+        if c != "-" and as_flag(c) is not False
+    }
 
 
 def _as_object(value: Any) -> Any:
@@ -62,6 +72,8 @@ def _as_object(value: Any) -> Any:
 
 
 def _of_column(value: Any, settings: PostsSettings) -> Standing:
+    if is_missing(value, "deleted"):
+        return "live"
     if (flag := as_flag(value)) is not None:
         return "flagged" if flag else "live"
     try:

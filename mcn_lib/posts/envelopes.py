@@ -9,7 +9,7 @@ from mcn_lib.posts.records import Item, Record, Unreadable
 from mcn_lib.posts.rejected import NO_WORDS, NOT_A_POST
 from mcn_lib.posts.settings import PostsSettings
 
-_REPLIES = ("comments", "replies", "answers")
+_REPLIES = ("comments", "replies", "answers", "children")
 _LISTS = (
     *("posts", "data", "items", "results", "records", "rows", "reviews", "messages", "threads", *_REPLIES),
     *("tweets", "statuses", "feed", "orderedItems"),
@@ -21,7 +21,7 @@ _MARKS = frozenset(("post_stream", "cooked", "actor", "delete", *_LISTS, *_ORIGI
 _REMARKS = ("message", "description", "comment")  # beside a list of posts, these describe the export
 _HANDED_DOWN = ("site", "forum", "thread_id", "drug", "condition", "country")
 _OF_FACEBOOK = {"comment", "post", "update_timestamp", "backdated_timestamp"}
-_SMALL_ACTION, _WHISPER = 3, 4  # Discourse's entry for "closed this topic", and its note among staff
+_SMALL_ACTION = 3  # Discourse's entry for "closed this topic" and the like
 
 
 def unwrap(value: Any, position: int, settings: PostsSettings) -> Iterator[Item]:
@@ -63,27 +63,28 @@ class _Unwrapper(NamedTuple):
             yield from self._post_or_wrapper(value)
 
     def _post_or_wrapper(self, value: dict[str, Any]) -> Iterator[Item]:
-        lists = {name: value[name] for name in _LISTS if _is_list_of_objects(value.get(name))}
-        inner = _object_under(value, _ONE_INSIDE)
+        lists = {name: members for name in _LISTS if (members := _listed(value.get(name), name)) is not None}
+        inner = None if "data" in lists else _object_under(value, _ONE_INSIDE)
         own = {
             name: each for name, each in value.items() if name not in lists and not (inner and each is inner)
         }
         is_thread = not lists.keys().isdisjoint(_REPLIES)
         about = own if is_thread or not lists else {k: v for k, v in own.items() if k not in _REMARKS}
-        fields = find_layout(list(about), self.settings).slots
-        below = self._inside(own)
+        fields, below = find_layout(list(about), self.settings).slots, self._inside(own)
         if not (lists or inner) or "text" in fields or (is_thread and "title" in fields):
-            yield self._record(
-                {name: each for name, each in value.items() if name not in lists or name not in _REPLIES}
-            )
-            if (id_ := self._known(own).get("id")) is not None:
-                below = below._replace(inherited={"thread_id": id_, **below.inherited, "parent": id_})
-            replies = (reply for name in _REPLIES for reply in lists.get(name, ()))
-            members = [reply for reply in replies if isinstance(reply, dict) and "text" in self._known(reply)]
+            yield self._record({name: each for name, each in value.items() if name not in lists})
+            post, names = own, [*_REPLIES, "posts"]
+        elif inner:
+            yield from below.items(inner)
+            post, names = inner, list(_LISTS)
         else:
-            members = [inner] if inner else [each for some in lists.values() for each in some]
-        for each in members:
-            yield from below.items(each)
+            yield from (item for members in lists.values() for each in members for item in below.items(each))
+            return
+        if (id_ := self._known(post).get("id")) is not None:
+            below = below._replace(inherited={"thread_id": id_, **below.inherited, "parent": id_})
+        for reply in (reply for name in names for reply in lists.get(name, ())):
+            if isinstance(reply, dict) and not self._known(reply).keys().isdisjoint(("text", "deleted")):
+                yield from below.items(reply)
 
     def _of_a_platform(self, value: dict[str, Any]) -> Iterator[Item] | None:
         if isinstance(stream := value.get("post_stream"), dict) and isinstance(stream.get("posts"), list):
@@ -103,17 +104,12 @@ class _Unwrapper(NamedTuple):
             return Unreadable(self.position, "not a JSON object")
         if post.get("post_type") == _SMALL_ACTION and not post.get("cooked"):
             return Unreadable(self.position, NOT_A_POST)
-        is_unseen = post.get("hidden") or post.get("post_type") == _WHISPER
-        by_staff = is_unseen or post.get("deleted_at") or topic.get("deleted_at")
+        by_staff = post.get("deleted_at") or topic.get("deleted_at")
         derived = {
             "title": topic.get("title") if post.get("post_number") == 1 else None,
             "topic_id": post.get("topic_id", topic.get("id")),
             "deleted": False,
-            "removed_by_category": "author"
-            if post.get("user_deleted")
-            else "moderator"
-            if by_staff
-            else None,
+            "removed_by_category": "moderator" if by_staff else None,
             "edited": None if post.get("version") == 1 else post.get("updated_at"),
         }
         return self._record(post | derived)
@@ -159,6 +155,19 @@ class _Unwrapper(NamedTuple):
     def _inside(self, wrapper: Mapping[str, Any]) -> "_Unwrapper":
         given = {name: value for name, value in self._known(wrapper).items() if name in _HANDED_DOWN}
         return self._replace(inherited={**self.inherited, **given})
+
+
+def _listed(value: Any, name: str) -> list[Any] | None:
+    """Facebook's API puts a list under `data`, and some scrapers keep only each reply's words."""
+    if name in _REPLIES and isinstance(value, dict):
+        value = value.get("data")
+    if (
+        name in _REPLIES
+        and isinstance(value, list)
+        and all(isinstance(each, str) and " " in each for each in value)
+    ):
+        return [{"text": each} for each in value]
+    return value if _is_list_of_objects(value) else None
 
 
 def _object_under(value: dict[str, Any], names: Sequence[str]) -> dict[str, Any] | None:

@@ -10,9 +10,9 @@ _BATCH_ROWS = 4096
 _BATCH_CHARS = 8_000_000
 
 
-Standing = Literal["live", "deleted", "removed", "flagged", "erased"]
-"""What a row says of its post: it is there, its author deleted it, a moderator removed it, or a column marks it as gone
-without saying how. Only `mcn erase` gives the last."""
+Standing = Literal["live", "deleted", "removed", "listed", "flagged", "erased"]
+"""What a row says of its post: it is there, its author deleted it, a moderator removed it, it is in a list of
+deletions, or a column marks it as gone without saying how. Only `mcn erase` gives the last."""
 
 
 class Section(TypedDict):

@@ -14,6 +14,7 @@ _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x", "deleted", "removed"), True)
 _FLAGS |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 
+_SHORTEST_DISTINCT_NUMBER = 10
 _NULLS = frozenset(("NULL", "\\N"))
 _NO_VALUE = frozenset(("null", "none", "nan", "na", "n/a", "#n/a", "<na>", "undefined"))
 _NO_ID = _NO_VALUE - {"na"} | {"None", "NaN", "NA", "N/A", "#N/A", "<NA>"}
@@ -67,6 +68,11 @@ def as_id(text: str, field: str) -> str:
             f"Or set posts.columns.{field} to null."
         )
     return text
+
+
+def is_distinct_id(text: str) -> bool:
+    """Every forum has a post 7."""
+    return not text.isdigit() or len(text) >= _SHORTEST_DISTINCT_NUMBER
 
 
 def as_flag(value: Any) -> bool | None:

@@ -11,10 +11,11 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from mcn_lib.errors import InputError
 from mcn_lib.scoring import identity, ledger, placement
+from mcn_lib.scoring.doubts import Doubt, is_restarting
 from mcn_lib.scoring.draft import Draft
-from mcn_lib.scoring.entries import ENTRY, Entry, Handle, bare_id, split_key
+from mcn_lib.scoring.entries import ENTRY, OF_THE_WRITER, Entry, Handle, bare_id, split_key
 from mcn_lib.scoring.manifest import Files
-from mcn_lib.scoring.revising import CHANGES, Doubt, decide, is_restarting
+from mcn_lib.scoring.revising import CHANGES, decide
 from mcn_lib.scoring.settings import ScoringSettings
 from mcn_lib.scoring.sources import Dumps
 
@@ -81,10 +82,10 @@ def _moves(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> Data
         return entries.select(F.explode("entry.handles").alias("handle"), claim.alias("claim"), "entry")
 
     # As `Entry.claim`. An alias must differ from the row that has its key.
-    author = F.when(~F.col("entry.has_id"), F.expr("try_element_at(entry.values, 'author')").cast("string"))
-    claim = F.concat_ws(
-        "\n", "entry.key", *(F.coalesce(c, F.lit("")) for c in ("entry.kind", author)), "entry.same_as"
+    writer = (
+        F.expr(f"if(entry.has_id, null, string(try_element_at(entry.values, '{n}')))") for n in OF_THE_WRITER
     )
+    claim = F.concat_ws("\n", "entry.key", F.coalesce("entry.kind", F.lit("")), *writer, "entry.same_as")
     tonight = by_handle(rows, F.col("claim"))
     both = tonight.union(
         by_handle(stored, claim).join(_hinted(tonight.select("handle"), count), "handle", "left_semi")

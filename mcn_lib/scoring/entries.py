@@ -12,11 +12,14 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from mcn_lib.files.rows import column_key
+from mcn_lib.posts.columns import BOX_KEYS
 from mcn_lib.posts.schema import Standing
 from mcn_lib.scoring.schemas import LABELS
 from mcn_lib.text.spans import word_class
 
 SKETCH_WORDS = 12
+OF_THE_WRITER = ("author", "age", "sex")
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _REDDIT_ID = re.compile(r"(t[13])_([0-9a-z]+)")
@@ -78,8 +81,9 @@ class Entry(NamedTuple):
 
     @property
     def claim(self) -> str:
-        """Rows of one key are of different posts if their kinds differ, or the authors of those with no id."""
-        return f"{self.key}\n{self.kind or ''}\n{'' if self.has_id else self.values.get('author', '')}"
+        """Rows of one key are of different posts if their kinds differ, or the writers of those with no id."""
+        writer = [str(self.values[name]) for name in OF_THE_WRITER if name in self.values and not self.has_id]
+        return "\n".join([self.key, self.kind or "", *writer])
 
     @classmethod
     def from_arrow(cls, fields: dict[str, Any]) -> "Entry":
@@ -137,22 +141,38 @@ def entry_of(post: Mapping[str, Any]) -> Entry:
         file=post["file"],
         position=post["position"],
     )
-    handles = list(entry.handles)
-    if url := post["url"]:
-        handles += [Handle.URL.of(url), *([Handle.URL.of(url, entry.date)] if entry.date else [])]
+    if entry.standing == "listed":  # whose time is that of the deletion
+        entry = entry._replace(date=None, values={k: v for k, v in entry.values.items() if k != "date"})
+    handles = [*entry.handles, *_handles(Handle.URL, post["url"], entry.date)]
     if entry.is_gone:
         return entry._replace(handles=handles)
     text, title, sections = post["text"] or "", post["title"], post["sections"] or []
-    words = digest(unicodedata.normalize("NFC", text or title).split())
-    values = {"text": digest([text, [section for section in sections if section["end"] > section["start"]]])}
-    values |= {f"extra.{name}": digest(value) for name, value in dict(post["extra"] or ()).items()}
+    filled = [section for section in sections if section["end"] > section["start"]]
+    values = {"text": text and [text, filled], "title": title}
+    values |= {f"extra.{name}": value for name, value in dict(post["extra"] or ()).items()}
+    words = _words_digest(text or title)
+    # A dump that lacked the other boxes, or a release that did not read them, gave the usual column alone.
+    usual = [text[s["start"] : s["end"]] for s in filled[1:] if column_key(s["column"]) not in BOX_KEYS]
     return entry._replace(
-        handles=[*handles, Handle.WORDS.of(words)],
+        handles=[
+            *handles,
+            *_handles(Handle.WORDS, words, entry.date),
+            *map(Handle.WORDS.of, map(_words_digest, usual)),
+        ],
         words=words,
-        values={**entry.values, **values, **({"title": digest(title)} if title else {})},
+        values={**entry.values, **{name: digest(value) for name, value in values.items() if value}},
         sketch=_sketch(text or title),
-        boxes={section["column"]: section["end"] > section["start"] for section in sections},
+        boxes={section["column"]: section in filled for section in sections},
     )
+
+
+def _handles(kind: Handle, value: object, date: int | None) -> list[int]:
+    """One more with the date, for a value that too many posts share."""
+    return [] if value is None else [kind.of(value), *([kind.of(value, date)] if date else [])]
+
+
+def _words_digest(text: str) -> int:
+    return digest(unicodedata.normalize("NFC", text).split())
 
 
 def digest(value: object) -> int:

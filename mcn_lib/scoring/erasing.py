@@ -49,11 +49,11 @@ def erase_posts(spark: SparkSession, out: UPath, erasure: Erasure, settings: Sco
 def _without(draft: Draft, erasure: Erasure, settings: ScoringSettings) -> Manifest:
     before, key = draft.before, AuthorKey.from_environment()
     stored = draft.read([part.files for part in before.parts.values()], STORED_POSTS)
-    sites = (
-        [erasure.site]
-        if erasure.site
-        else [None, *(site for (site,) in stored.select("site").distinct().collect())]
-    )
+    sites = {erasure.site}
+    if erasure.site is None:
+        # A post keeps its first key, so its author may have been hashed with a site that came later.
+        sites |= {layout.site for layout in before.layouts}
+        sites |= {site for (site,) in stored.select("site").distinct().collect()}
     names = [unicodedata.normalize("NFC", name.strip()) for name in erasure.authors]
     hashes = sorted({str(key.of(site, name)) for site in sites for name in names})
     keys = stored.where(F.col("author").isin(hashes)).select("site", "post_id")

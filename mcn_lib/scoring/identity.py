@@ -1,18 +1,19 @@
 """Which post a row is of, where that is not the post of its own key. Each call sees the entries of one handle."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 from more_itertools import unique_everseen
 
+from mcn_lib.posts.values import is_distinct_id
 from mcn_lib.scoring import likeness
-from mcn_lib.scoring.entries import Entry, Handle, bare_id, key_of
+from mcn_lib.scoring.entries import OF_THE_WRITER, Entry, Handle, bare_id, digest, key_of
 
 MOST_OF_A_HANDLE = 200
 """Words or a URL that more entries share identify nothing."""
 
-_SHORTEST_DISTINCT_NUMBER = 10
 # Of several answers for one row, the least counts.
 _CERTAIN, _BY_ID, _BY_WORDS, _BY_URL, _APART = range(5)
 
@@ -62,16 +63,21 @@ class _Group:
         tonight = sorted((entry for entry in entries if not entry.version), key=_precedence)
         self.rows = list(unique_everseen(tonight, attrgetter("claim")))
         self._aliases = {key: entry.same_as for key, entry in stored.items() if entry.same_as}
-        self._posts = {key: entry for key, entry in stored.items() if not entry.same_as}
+        self._posts: dict[str, Entry] = {}
+        self._by_site: dict[str | None, list[Entry]] = defaultdict(list)
+        for entry in stored.values():
+            if not entry.same_as:
+                self.add(entry)
         self._taken = {entry.same_as for entry in stored.values() if entry.has_id and not entry.is_gone}
         """A post has one id of its own in each form of a dump, so a second such row is another post."""
 
     def add(self, row: Entry) -> None:
-        self._posts.setdefault(row.key, row)
+        if self._posts.setdefault(row.key, row) is row:
+            self._by_site[row.site].append(row)
 
     def is_new(self, row: Entry) -> bool:
         holder = self._posts.get(row.key)
-        return holder is None or (not row.has_id and likeness.differ(row, holder, "author"))
+        return holder is None or (not row.has_id and likeness.differ(row, holder, *OF_THE_WRITER))
 
     def by_id(self, row: Entry) -> Move | None:
         if move := self._by_id_and_words(row):
@@ -82,9 +88,9 @@ class _Group:
             if not _of_one_kind(row, holder):
                 return Move(row.claim, _CERTAIN, key_of(row.site, f"{row.kind}_{bare_id(row.post_id)[1]}"))
             if self.is_new(row):
-                return Move(row.claim, _APART, f"{row.key}-{row.values['author'] % 16**8:08x}")
+                return Move(row.claim, _APART, f"{row.key}-{digest(row.claim) % 16**8:08x}")
             return None
-        posts = [post for post in self._posts.values() if _of_one_site(row, post) and _of_one_kind(row, post)]
+        posts = self._of_its_site(row)
         if row.is_gone:
             posts = [post for post in posts if _is_deleted_by_id(post, row)]
             return Move(row.claim, _BY_ID, None) if len(posts) > 1 else self._joined(row, posts, _BY_ID)
@@ -93,57 +99,38 @@ class _Group:
     def _by_id_and_words(self, row: Entry) -> Move | None:
         """A row that has lost its site may have the key of another forum's post, and the very words of its own."""
         usual = self._posts.get(self._aliases.get(row.key, row.key))
-        if (
-            usual is None
-            or row.words is None
-            or not row.has_id
-            or Handle.WORDS.of(row.words) in usual.handles
-        ):
+        if usual is None or not row.has_id or likeness.has_had_its_words(usual, row):
             return None
-        own = (post for post in self._posts.values() if Handle.WORDS.of(row.words) in post.handles)
-        post = next((post for post in own if _of_one_site(row, post) and _of_one_kind(row, post)), None)
+        post = next((post for post in self._of_its_site(row) if likeness.has_had_its_words(post, row)), None)
         return post and Move(row.claim, _CERTAIN, post.key, None if post.version else post.claim)
 
     def by_words(self, row: Entry) -> Move | None:
         def is_same(post: Entry) -> bool:
             if _are_twins(row, post):
-                return likeness.agree(row, post, "author")
+                return likeness.agree(row, post, *OF_THE_WRITER)
+            if row.boxes and post.boxes and not likeness.has_had_its_words(post, row):
+                return False  # they share only one box
             is_telling = bool(row.sketch) or likeness.agree(row, post, "date", "author", "url")
             return is_telling and not likeness.differ(row, post, "title")
 
-        return self._joined(row, list(filter(is_same, self._with_no_id_against(row))), _BY_WORDS)
+        posts = [
+            post for post in self._with_no_id_against(row) if _nothing_disagrees(row, post) and is_same(post)
+        ]
+        return self._joined(row, posts, _BY_WORDS)
 
     def by_url(self, row: Entry, *, is_shared: bool) -> Move | None:
         """Many posts may have the URL of their thread, or of their drug's page."""
         is_own = not is_shared and sum(post.words is not None for post in self._posts.values()) <= 1
-
-        def is_same(post: Entry) -> bool:
-            if _are_twins(row, post) or (post.file is not None and post.file == row.file and not row.is_gone):
-                return False
-            if likeness.at_one_moment(row, post) and likeness.agree(row, post, "author"):
-                return True
-            if not is_own:
-                return likeness.much_alike(row, post) and likeness.agree(row, post, "date", "author")
-            is_edit = (
-                row.edited != post.edited or likeness.agree(row, post, "date") or likeness.alike(row, post)
-            )
-            return row.is_gone or post.is_gone or is_edit
-
-        posts = list(filter(is_same, self._with_no_id_against(row)))
+        posts = [post for post in self._with_no_id_against(row) if _is_at_its_url(post, row, is_own=is_own)]
         return self._joined(row, posts if len(posts) == 1 else [], _BY_URL)
 
     def _with_no_id_against(self, row: Entry) -> list[Entry]:
-        """The posts that neither an id nor any field tells from this row."""
-        return [
-            post
-            for post in self._posts.values()
-            if not (row.has_id and post.has_id)
-            and _of_one_site(row, post)
-            and (row.date is None or post.date in (None, row.date))
-            and not likeness.in_other_places(row, post)
-            # An author's hash depends on the site.
-            and not (row.site == post.site and likeness.differ(row, post, "author"))
-        ]
+        return [post for post in self._of_its_site(row) if not (row.has_id and post.has_id)]
+
+    def _of_its_site(self, row: Entry) -> list[Entry]:
+        """The posts of its kind whose site is its own, where both have one."""
+        posts = self._posts.values() if row.site is None else self._by_site[None] + self._by_site[row.site]
+        return [post for post in posts if _of_one_kind(row, post)]
 
     def _joined(self, row: Entry, posts: list[Entry], rank: int) -> Move | None:
         takes_it = row.has_id and not row.is_gone and (rank != _BY_ID or row.site is not None)
@@ -161,8 +148,37 @@ def _precedence(row: Entry) -> tuple[bool, bool, bool, int, str]:
     return row.is_gone, not row.has_id, row.site is None, row.file_time, row.claim
 
 
-def _of_one_site(one: Entry, other: Entry) -> bool:
-    return None in (one.site, other.site) or one.site == other.site
+def _nothing_disagrees(row: Entry, post: Entry) -> bool:
+    return not (
+        likeness.at_other_times(row, post) or likeness.in_other_places(row, post) or _by_others(row, post)
+    )
+
+
+def _by_others(row: Entry, post: Entry) -> bool:
+    """An author's hash depends on the site."""
+    return row.site == post.site and likeness.differ(row, post, *OF_THE_WRITER)
+
+
+def _is_at_its_url(post: Entry, row: Entry, *, is_own: bool) -> bool:
+    in_one_file = post.file is not None and post.file == row.file
+    if _are_twins(row, post) or _by_others(row, post) or (in_one_file and not row.is_gone):
+        return False
+    if is_own and likeness.much_alike(row, post) and len(row.sketch) > 2:
+        return True  # though its thread has moved, or its date is that of the edit
+    if not _nothing_disagrees(row, post):
+        return False
+    if likeness.at_one_moment(row, post) and likeness.agree(row, post, "author"):
+        return True
+    on_one_day = row.date is not None and post.date is not None
+    if not is_own:
+        return likeness.much_alike(row, post) and (on_one_day or likeness.agree(row, post, "author"))
+    if row.is_gone:
+        return on_one_day or not in_one_file
+    if post.is_gone:
+        return likeness.has_had_its_words(post, row) or on_one_day or post.standing == "listed"
+    if likeness.long_and_unlike(row, post):
+        return likeness.at_one_moment(row, post) or (on_one_day and row.edited != post.edited)
+    return row.edited != post.edited or on_one_day or likeness.alike(row, post)
 
 
 def _of_one_kind(one: Entry, other: Entry) -> bool:
@@ -176,26 +192,21 @@ def _are_twins(one: Entry, other: Entry) -> bool:
     )
 
 
-def _has_a_distinct_id(row: Entry) -> bool:
-    """Every forum has a post 7."""
-    return not row.post_id.isdigit() or len(row.post_id) >= _SHORTEST_DISTINCT_NUMBER
-
-
 def _is_deleted_by_id(post: Entry, deletion: Entry) -> bool:
     if likeness.on_other_days(post, deletion) or likeness.in_other_places(post, deletion):
         return False
     # A list of deletions seldom names the site.
-    is_listed = deletion.site is None and deletion.standing in ("flagged", "erased")
-    return is_listed or _has_a_distinct_id(deletion) or likeness.agree(post, deletion, "date", "url")
+    is_listed = deletion.site is None and deletion.standing in ("listed", "flagged", "erased")
+    return is_listed or is_distinct_id(deletion.post_id) or likeness.agree(post, deletion, "date", "url")
 
 
 def _has_gained_or_lost_its_site(post: Entry, row: Entry) -> bool:
     if likeness.on_other_days(post, row) or likeness.in_other_places(post, row):
         return False
-    if row.words and Handle.WORDS.of(row.words) in post.handles:
+    if likeness.has_had_its_words(post, row):
         return True
     if post.words is None:
-        return _has_a_distinct_id(row) or post.standing == "erased"
+        return is_distinct_id(row.post_id) or post.standing == "erased"
     return likeness.much_alike(post, row) or (
         likeness.alike(post, row) and likeness.agree(post, row, "date", "url")
     )

@@ -1,9 +1,11 @@
 """The evidence that two rows are, or are not, of one post."""
 
-from mcn_lib.scoring.entries import SKETCH_WORDS, Entry
+from mcn_lib.scoring.entries import SKETCH_WORDS, Entry, Handle
 
-_DAY = 86_400 * 10**6
-_OF_ITS_PLACE = ("drug", "condition", "forum", "thread_id", "url")
+DAY = 86_400 * 10**6
+WORDS_OF_A_LONG_POST = 5
+
+_OF_ITS_PLACE = ("drug", "condition", "forum", "thread_id", "url", "age", "sex")
 
 
 def alike(one: Entry, other: Entry) -> bool:
@@ -16,6 +18,20 @@ def much_alike(one: Entry, other: Entry) -> bool:
     """More than chance or a shared subject gives."""
     common, *sizes = _overlap(one, other)
     return same_words(one, other) or (common >= 3 and common >= 0.8 * min(sizes) and common >= max(sizes) / 3)
+
+
+def extends(longer: Entry, shorter: Entry) -> bool:
+    """It has all of the other's words, and more."""
+    common, of_longer, of_shorter = _overlap(longer, shorter)
+    return 0 < common == of_shorter < of_longer
+
+
+def long_and_unlike(one: Entry, other: Entry) -> bool:
+    return min(len(one.sketch), len(other.sketch)) >= WORDS_OF_A_LONG_POST and not alike(one, other)
+
+
+def has_had_its_words(post: Entry, row: Entry) -> bool:
+    return row.words is not None and Handle.WORDS.of(row.words) in post.handles
 
 
 def same_words(one: Entry, other: Entry) -> bool:
@@ -40,12 +56,19 @@ def in_other_places(one: Entry, other: Entry) -> bool:
 
 def on_other_days(one: Entry, other: Entry) -> bool:
     """An export may change its time zone, or drop the time."""
-    return one.date is not None and other.date is not None and abs(one.date - other.date) > _DAY
+    return one.date is not None and other.date is not None and abs(one.date - other.date) > DAY
+
+
+def at_other_times(one: Entry, other: Entry) -> bool:
+    """Stricter: only a day with no time of day may stand for another time."""
+    if one.date is None or other.date is None or one.date == other.date:
+        return False
+    return one.date // DAY != other.date // DAY or bool(one.date % DAY and other.date % DAY)
 
 
 def at_one_moment(one: Entry, other: Entry) -> bool:
     """Many posts share a day, and few a time of day."""
-    return one.date is not None and one.date == other.date and one.date % _DAY != 0
+    return one.date is not None and one.date == other.date and one.date % DAY != 0
 
 
 def _overlap(one: Entry, other: Entry) -> tuple[int, int, int]:

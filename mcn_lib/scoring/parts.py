@@ -90,12 +90,18 @@ def _changed(placed: DataFrame, incoming: DataFrame, stored: DataFrame, run: int
     latest = [
         F.min_by(name, F.when(F.col(name).isNotNull(), F.col("age_rank"))).alias(name) for name in fields
     ]
-    by_post = sources.join(incoming.select("row", *fields, "sections"), "row").groupBy(*own)
-    rows = by_post.agg(*latest, F.min_by("sections", "age_rank").alias("sections"))
+    by_post = sources.join(
+        incoming.withColumn("text", F.expr("nullif(text, '')")).select("row", *fields, "sections"), "row"
+    ).groupBy(*own)
+    rows = by_post.agg(
+        *latest, F.min_by("sections", F.when(F.col("text").isNotNull(), F.col("age_rank"))).alias("sections")
+    )
     both = rows.join(stored.select("key", F.struct("*").alias("stored")), "key", "left")
     extra = F.map_zip_with("extra", "stored.extra", lambda _, new, old: F.coalesce(new, old))
     return both.withColumns(
         {name: F.coalesce(name, f"stored.{name}") for name in fields}
+        | {"text": F.coalesce("text", "stored.text", F.lit(""))}
+        | {"sections": F.when(F.isnull("text"), F.col("stored.sections")).otherwise(F.col("sections"))}
         | {"extra": F.coalesce(extra, "extra", "stored.extra")}
         | {"first_run": F.coalesce("stored.first_run", F.lit(run)), "changed_run": F.lit(run)}
     )

@@ -1,16 +1,15 @@
 """What a night's rows do to their post."""
 
-from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from mcn_lib.scoring import likeness
-from mcn_lib.scoring.entries import Entry, Handle, digest
+from mcn_lib.scoring.doubts import Doubt, doubt_of
+from mcn_lib.scoring.entries import OF_THE_WRITER, Entry, digest
 
-_MOST_SEEN, _MOST_HANDLES = 64, 16
-_WORDS_OF_A_LONG_POST = 5
-_FINALITY = ("removed", "flagged", "deleted", "erased")
+_MOST_SEEN, _MOST_HANDLES = 64, 32
+_FINALITY = ("removed", "flagged", "listed", "deleted", "erased")
 
 
 class Action(StrEnum):
@@ -26,17 +25,6 @@ class Action(StrEnum):
 CHANGES = (Action.SCORE, Action.DELETE, Action.RELABEL)
 
 
-class Doubt(StrEnum):
-    """Whether rows of one key are of one post, from the least doubt to the most."""
-
-    NONE = "none"
-    REWRITTEN = "rewritten"
-    """The words are quite other, and nothing else tells. That is an edit, unless most of a night's are so."""
-    SHRUNK = "shrunk"
-    """A column that held some of the stored words is missing."""
-    UNRELATED = "unrelated"
-
-
 class Decision(NamedTuple):
     action: Action
     entry: Entry
@@ -50,8 +38,10 @@ def decide(stored: Entry | None, rows: Sequence[Entry], replayed_files: frozense
     """`stored` has the key that the post is to have. A row's own differs if it was moved there."""
     post, sources, doubts, is_outdated = stored, list[int | None](), [], True
     for row in sorted(rows, key=_order):
-        if post and not row.is_gone and (post is stored or row.words != post.words or row.file != post.file):
-            doubts.append(_doubt(post, row))
+        if post and (post is stored or row.words != post.words or row.file != post.file):
+            doubt = doubt_of(post, row)
+            # A deletion that fits says nothing of whether the night's ids have restarted.
+            doubts += [] if row.is_gone and doubt == Doubt.NONE else [doubt]
         if row.is_gone:
             new = _deleted(post, row, is_replay=row.file in replayed_files)
         elif post is None or post.is_gone:
@@ -70,11 +60,6 @@ def decide(stored: Entry | None, rows: Sequence[Entry], replayed_files: frozense
     assert post is not None
     action = Action.OUTDATED if is_outdated else _action(stored, post, has_sources=bool(sources))
     return Decision(action, post, sources, max(doubts, key=list(Doubt).index, default=None))
-
-
-def is_restarting(posts_by_doubt: Counter[str]) -> bool:
-    """People rewrite a post now and then, but not most of those that a dump repeats."""
-    return posts_by_doubt[Doubt.REWRITTEN] > max(1, posts_by_doubt.total() / 2)
 
 
 def _order(row: Entry) -> tuple[bool, int, int, str, int]:
@@ -104,29 +89,36 @@ def _comes_back(gone: Entry, row: Entry, *, may_restore: bool) -> bool:
     """What an author deleted does so only by a later edit. What a moderator removed, by being in a new dump."""
     if gone.standing == "erased":
         return False
-    if gone.edited and row.edited and row.edited > gone.edited:
+    is_new = row.standing == "live" or not likeness.has_had_its_words(gone, row)
+    if gone.edited and row.edited and row.edited > gone.edited and is_new:
         return True
     is_restorable = gone.standing == "removed" or (gone.standing == "flagged" and row.standing == "live")
     return (
         may_restore
         and is_restorable
         and row.file_time > gone.file_time
-        and row.values["text"] not in gone.seen
+        and row.values.get("text") not in gone.seen
     )
+
+
+def _is_out_of_date(post: Entry, row: Entry) -> bool:
+    if (row.edited or 0) > (post.edited or 0):
+        return False
+    has_former_words = likeness.differ(post, row, "text") and row.values["text"] in post.seen
+    if has_former_words or _row_digest(row) in post.seen or row.file_time < post.file_time:
+        return True
+    # A dump may have lost its times of editing, but the first revision does not have all of a later one's words.
+    return row.edited != post.edited and not (row.edited is None and likeness.extends(row, post))
 
 
 def _revised(post: Entry, row: Entry) -> Entry | None:
     """The post itself if the row says nothing new, and None if the row is out of date."""
     if row.values.items() <= post.values.items():
         return post._replace(has_id=True) if row.has_id and not post.has_id else post
-    if likeness.differ(post, row, *row.values):
-        if (row.edited or 0) < (post.edited or 0):
-            return None
-        is_known = _row_digest(row) in post.seen or row.values["text"] in set(post.seen) - {
-            post.values["text"]
-        }
-        if row.edited == post.edited and (is_known or row.file_time < post.file_time):
-            return None
+    if likeness.differ(post, row, *row.values) and _is_out_of_date(post, row):
+        return None
+    if "text" in post.values and "text" not in row.values:
+        row = row._replace(words=post.words, sketch=post.sketch, boxes=post.boxes)
     new = row._replace(
         key=post.key,
         handles=list(dict.fromkeys([post.handles[0], *row.handles[1:], *post.handles]))[:_MOST_HANDLES],
@@ -152,54 +144,18 @@ def _deleted(post: Entry | None, row: Entry, *, is_replay: bool) -> Entry | None
         return post._replace(standing=row.standing, edited=row.edited)
     if post and row.standing != "erased":
         was_restored = mark in post.seen and (is_replay or row.file_time < post.file_time)
-        if was_restored or (row.edited and post.edited and row.edited < post.edited):
+        if was_restored or (row.edited and post.edited and row.edited + likeness.DAY < post.edited):
             return None
     known = post or row
+    # With no id, only its writer tells it from another person's same words.
+    writer = {name: known.values[name] for name in OF_THE_WRITER if name in known.values and not known.has_id}
     gone = Entry(known.key, known.handles, known.has_id, known.kind, row.standing, known.date, row.edited)
     return _having_seen(
-        gone._replace(file_time=row.file_time, words=known.words, seen=known.seen, part=known.part), mark
+        gone._replace(
+            file_time=row.file_time, words=known.words, values=writer, seen=known.seen, part=known.part
+        ),
+        mark,
     )
-
-
-def _doubt(post: Entry, row: Entry) -> Doubt:
-    if post.is_gone:
-        return _doubt_of_a_deleted(post, row)
-    if likeness.same_words(post, row) or _row_digest(row) in post.seen or row.values["text"] in post.seen:
-        return Doubt.NONE
-    if len(post.boxes) > 1 and any(
-        had_words and name not in row.boxes for name, had_words in post.boxes.items()
-    ):
-        return Doubt.SHRUNK
-    if likeness.much_alike(post, row) or not (row.has_id and post.has_id):
-        return Doubt.NONE
-    # An author's hash depends on the site.
-    if (row.key == post.key and likeness.differ(post, row, "author")) or likeness.on_other_days(post, row):
-        return Doubt.UNRELATED
-    if row.edited != post.edited or likeness.at_one_moment(post, row) or likeness.agree(post, row, "url"):
-        return Doubt.NONE
-    # One file has no reason to hold two revisions of a post without saying which is the later.
-    in_one_file = post.row is not None and post.file == row.file
-    if in_one_file or likeness.in_other_places(post, row):
-        return Doubt.NONE if in_one_file and _is_a_small_edit(post, row) else Doubt.UNRELATED
-    if likeness.alike(post, row) or likeness.agree(post, row, "author"):
-        return Doubt.NONE
-    are_long = min(len(post.sketch), len(row.sketch)) >= _WORDS_OF_A_LONG_POST
-    return Doubt.UNRELATED if are_long and not likeness.agree(post, row, "date") else Doubt.REWRITTEN
-
-
-def _doubt_of_a_deleted(gone: Entry, row: Entry) -> Doubt:
-    """Too little is left of it to compare with, yet it must not swallow a new post that has its id."""
-    if gone.words is None or row.edited or not row.has_id or Handle.WORDS.of(row.words) in gone.handles:
-        return Doubt.NONE
-    if likeness.on_other_days(gone, row):
-        return Doubt.UNRELATED
-    if row.file_time <= gone.file_time or (gone.date is not None and gone.date == row.date):
-        return Doubt.NONE
-    return Doubt.UNRELATED if len(row.sketch) >= _WORDS_OF_A_LONG_POST else Doubt.REWRITTEN
-
-
-def _is_a_small_edit(post: Entry, row: Entry) -> bool:
-    return likeness.alike(post, row) and likeness.agree(post, row, "author", "date")
 
 
 def _row_digest(row: Entry) -> int:

@@ -78,9 +78,8 @@ def _check_not_renamed(layout: Layout, earlier: list[Layout], file: str, setting
     known = {column for other in earlier for column in other.columns()}
     new = [column for column in layout.unread if column not in known]
     for other in earlier if new else ():
-        lost = [
-            field for field in other.fields if field not in layout.fields and field not in settings.columns
-        ]
+        # JSON has no key for an edit until there is one.
+        lost = [field for field in other.fields if field not in (*layout.fields, *settings.columns, "edited")]
         missing = {column for field in lost for column in other.fields[field]}
         is_its_source = other.site == layout.site or "site" in lost
         if lost and is_its_source and other.columns() - missing == layout.columns() - set(new):

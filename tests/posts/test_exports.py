@@ -195,3 +195,51 @@ def test_no_rejected_row_holds_its_author(load, line):
     _, bad = load("a.jsonl", f'{{"text": "fine"}}\n{line}')
     assert bad.rejected
     assert "quixote" not in str(bad._replace(file=None)).lower()
+
+
+@pytest.mark.parametrize(
+    "thread",
+    [
+        {"post": {"id": 1, "text": "a"}, "comments": [{"text": "me too"}]},
+        {"text": "a", "children": [{"text": "me too"}]},
+        {"text": "a", "posts": [{"text": "me too"}]},
+        {"text": "a", "comments": ["me too"]},
+        {"message": "a", "comments": {"data": [{"message": "me too"}]}},
+    ],
+)
+def test_replies_are_read_however_they_are_nested(load, thread):
+    assert [post.text for post in load("a.jsonl", [thread])] == ["a", "me too"]
+
+
+@pytest.mark.parametrize(
+    ("marks", "is_gone"),
+    [
+        ({"deleted": None, "deleted_at": "2024-01-01"}, True),
+        ({"status": "deleted"}, True),
+        ({"text": "<p>[deleted]</p>"}, True),
+        ({"post_number": 2, "hidden": "true"}, True),
+        ({"hidden": True}, False),
+        ({"post_visibility": 2}, True),
+        ({"post_visibility": 1.0}, False),
+        ({"removed_by_category": False}, False),
+    ],
+)
+def test_marks_of_deletion_as_exports_spell_them(load, marks, is_gone):
+    assert load("a.jsonl", [{"id": 1, "text": "sore"} | marks])[0].deleted == is_gone
+
+
+def test_words_that_were_not_quoted_fill_no_other_field(load):
+    posts = load(
+        "a.csv", "id,text,author,drug\n1,a,ann,X\n2,rash, then itch,bob,\n3,c,cy,X\nthen nausea, a, b, c\n"
+    )
+    assert [(post.post_id, post.raw) for post in posts] == [
+        ("1", None),
+        (None, None),
+        ("3", None),
+        (None, None),
+    ]
+
+
+def test_the_order_of_a_reviews_columns_changes_nothing(load):
+    review = {"comments": "fine", "side effects": "sore"}
+    assert len({post.post_id for post in load("a.jsonl", [review, dict(reversed(review.items()))])}) == 1

@@ -18,8 +18,9 @@ from mcn_lib.posts.planning import plan_tasks
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.scoring import identity
 from mcn_lib.scoring.authors import AuthorKey
+from mcn_lib.scoring.doubts import Doubt, is_restarting
 from mcn_lib.scoring.entries import Handle, bare_id, entry_of, split_key
-from mcn_lib.scoring.revising import Action, Doubt, decide, is_restarting
+from mcn_lib.scoring.revising import Action, decide
 
 NIGHTS = Path(__file__).parents[1] / "data/faults/nights"
 WORDS = [
@@ -78,7 +79,7 @@ class InMemory:
                 self.posts.pop(key, None)
             for row in reversed(sources):
                 self.posts[key] = self.posts.get(key, {}) | {
-                    k: v for k, v in posts[row].items() if v is not None
+                    k: v for k, v in posts[row].items() if v not in (None, "")
                 }
         return Counter(decision.action for decision in decisions.values())
 
@@ -357,3 +358,87 @@ def test_faulty_nights_on_spark(spark, indexed_model, write, tmp_path, caplog, a
     edited = pd.read_parquet(out / "posts").set_index("post_id").loc["1"]
     assert (edited.text[-5:], edited.drug, edited.date.year) == ("today", "Zoloft", 2024)
     assert (edited.first_run, edited.changed_run) == (1, 2)
+
+
+A, B = (
+    "dizzy spells nightly cramps itchy scalp swollen ankles",
+    "vivid dreams heartburn rash sweats blurry eyes",
+)
+
+
+@pytest.mark.parametrize(
+    "dumps",
+    [
+        [[{"id": 1, "text": A, "author": "ann"}], [{"id": 1, "text": "[deleted]", "author": "bob"}]],
+        [
+            [{"id": 1, "text": "[deleted]", "date": "2022-01-01"}],
+            [{"id": 1, "text": A, "date": "2024-01-01"}],
+        ],
+        [
+            [{"id": 1, "text": t, "drug": t[0], "updated_at": f"2024-01-0{n}"}]
+            for n, t in enumerate((A, B), 1)
+        ],
+        [[{"post_id": 1, "url": "a.org/page", "text": text} for text in (A, B)]],
+    ],
+    ids=["another's deletion", "the deletion first", "times of editing", "one page"],
+)
+def test_weak_evidence_does_not_outweigh_a_contradiction(play, dumps):
+    with pytest.raises(Refused):
+        play(*dumps)
+
+
+URL, DAY = {"url": "a.org/page"}, {"date": "2024-01-01"}
+
+
+@pytest.mark.parametrize(
+    ("dumps", "texts"),
+    [
+        ([[URL | DAY | {"text": A}], [URL | DAY | {"text": B}]], [A, B]),
+        ([[URL | {"text": "[deleted]"}], [URL | DAY | {"text": A}]], [A]),
+        ([[URL | {"text": A}, URL | {"text": "[deleted]"}]], [A]),
+        ([[URL | DAY | {"text": A}], [URL | {"deleted": True, "timestamp": "2024-03-01"}]], []),
+        ([[URL | {"text": A, "forum": forum}] for forum in "xy"], [A]),
+        ([[{"text": A, "date": date}] for date in ("2024-01-01 10:00", "2024-01-01")], [A]),
+        ([[{"text": "rash", "age": age}] for age in (30, 61)], ["rash", "rash"]),
+        (
+            [[{"drug": "x", "comments": A}], [{"drug": "x", "side effects": "rash", "comments": A}]],
+            [f"rash\n\n{A}"],
+        ),
+        ([[{"id": 1, "title": "Hi", "text": text}] for text in (A, "")], [A]),
+        ([[{"id": 1, "title": "Hi", "text": text}] for text in (A, B)], [B]),
+        ([[{"id": "k1abc", "subreddit": "s", "body": text}] for text in (A, B)], [B]),
+        (
+            [[{"id": 1, "text": A, "updated_at": "2024-01-01"}], [{"id": 1, "text": f"{A} rash"}]],
+            [f"{A} rash"],
+        ),
+        (
+            [
+                [{"id": 1, "text": A}],
+                [{"id": 1, "deleted": 1}],
+                [{"id": n, "text": A, "deleted": 0} for n in (1, 2)],
+            ],
+            [A],
+        ),
+    ],
+    ids=[
+        *(
+            "a page's URL",
+            "after another's deletion",
+            "beside it",
+            "a log of deletions",
+            "a moved thread",
+            "a cut time",
+        ),
+        *(
+            "two patients",
+            "a new box",
+            "an empty body",
+            "a rewrite",
+            "on Reddit",
+            "no time of editing",
+            "a list is final",
+        ),
+    ],
+)
+def test_what_the_evidence_settles(play, dumps, texts):
+    assert play(*dumps) == sorted(texts)
