@@ -93,6 +93,8 @@ def spark():
 
     conf = spark_conf(load_config().spark, [SPARK_NLP, GRAPHFRAMES])
     conf |= {"spark.sql.shuffle.partitions": "2", "spark.ui.enabled": "false"}
+    # Compiling a query takes longer than running it on a few rows. Jobs in their own process still do.
+    conf |= {"spark.sql.codegen.wholeStage": "false", "spark.sql.codegen.factoryMode": "NO_CODEGEN"}
     session = SparkSession.builder.master("local[2]").config(map=conf).getOrCreate()
     with pytest.MonkeyPatch.context() as patch:
         # Starting a Python task costs more than its share of a few hundred posts.

@@ -40,5 +40,6 @@ def test_a_near_synonym_counts_where_the_encoder_agrees_and_no_term_has_its_word
 
 
 def test_they_can_be_switched_off(model):
-    without = Normalizer.load(model, {"normalizer": {"near_synonyms": False}})
-    assert "Increased body weight" not in [mention.name for mention in without.annotate(["Weight gain."])[0]]
+    models = (Normalizer.load(model, {"normalizer": {"near_synonyms": used}}) for used in (True, False))
+    with_them, without = (normalizer.normalize(["weight gain"])[0][0].name for normalizer in models)
+    assert with_them == "Increased body weight" != without

@@ -68,6 +68,13 @@ WORKED_EXAMPLE = {
 }
 
 
+def role_after(words):
+    """By the last cue of the sentence, so that these tests do not rest on the tagger."""
+    cues = {"gave me": "reaction", "cured": "benefit", "take it for": "indication"}
+    found = re.findall("|".join(cues), words.lower().rpartition(". ")[2])
+    return cues[found[-1]] if found else "unclear"
+
+
 def marked_post(text, terminology=TERMINOLOGY, **fields):
     """A stored post, from text such as `No [rash:negated]`."""
     concepts = {concept.name.lower(): concept for concept in terminology.concepts}
@@ -82,7 +89,11 @@ def marked_post(text, terminology=TERMINOLOGY, **fields):
                     {"field": field, "start": start, "end": len(plain), "text": phrase, "model_id": "m"}
                     | {"concept_id": concept.concept_id, "name": concept.name, "score": 1.0, "candidates": []}
                     | {"negated": kind == "negated", "hypothetical": kind == "hypothetical"}
-                    | {"experiencer": "other" if kind == "other" else "self", "reviewed": False, "role": None}
+                    | {
+                        "experiencer": "other" if kind == "other" else "self",
+                        "reviewed": False,
+                        "role": role_after(plain[:start]),
+                    }
                 )
         post[field] = plain or None
     return post

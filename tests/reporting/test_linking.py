@@ -93,52 +93,20 @@ def test_every_mention_is_linked_inside_its_sentence(link, text, column, conditi
 
 
 @pytest.mark.parametrize(
-    ("text", "condition", "roles"),
+    ("text", "condition", "role"),
     [
-        ("It cured my [insomnia].", None, "benefit"),
-        ("My [insomnia] is completely gone.", "Insomnia", "benefit"),
-        ("It helps with the [pain] but makes me [dizzy].", None, "benefit reaction"),
-        ("It made my [headache] go away.", None, "benefit"),
-        ("It did not help my [pain].", None, "indication"),
-        ("I was put on it to help with [pain] and [insomnia].", None, "indication indication"),
-        ("I take it for [migraine], and it gave me a [rash].", None, "indication reaction"),
         ("The [back pain] is awful.", "Toradol (ketorolac) for Pain", "indication"),
         ("The [back pain] is awful.", "Acne", "unclear"),
-        ("It made my [insomnia] much worse.", "Insomnia", "reaction"),
-        ("Side effects were [nausea], a dry mouth and a [rash].", None, "reaction reaction"),
-        ("No side effects except [nausea].", None, "reaction"),
-        ("No side effects, and my [pain] is gone.", None, "benefit"),
-        ("No side effects with the [insomnia] I have.", None, "unclear"),
-        ("I took it for two weeks with awful [nausea] from this drug.", None, "reaction"),
-        ("After the second dose I had a [rash].", None, "reaction"),
-        ("Before I started taking it I had a [rash].", None, "unclear"),
-        ("I have had [insomnia] for ten years.", None, "indication"),
-        ("It gave me [nausea]. Anyway. How I hate [nausea].", None, "reaction reaction"),
+        ("It cured my [insomnia].", "Insomnia", "benefit"),
+        ("It gave me more [insomnia].", "Insomnia", "reaction"),
     ],
 )
-def test_roles(link, text, condition, roles):
-    assert [one.role for one in link(text, "Zoloft", condition).links] == roles.split()
+def test_the_condition_settles_an_unclear_role(link, text, condition, role):
+    assert [one.role for one in link(text, "Zoloft", condition).links] == [role]
 
 
-@pytest.mark.parametrize(
-    ("text", "is_reaction"),
-    [
-        ("The accident left me with [back pain].", False),
-        ("I have [arthritis], which causes [stiffness].", False),
-        ("It gave me [nausea], which caused [vomiting].", True),
-        ("[Nausea], made me [dizzy].", True),
-        ("It keeps me from having [seizures].", False),
-        ("It keeps me [awake].", True),
-        ("A positive side effect: my [acne] is gone.", False),
-        ("I see that [hair loss] is listed as a side effect.", False),
-        ("I noticed that some people get [nausea].", False),
-        ("I developed [acne] in 1999.", False),
-        ("At school I developed [acne]. Last spring I found this drug.", False),
-        ("I started in May. Soon I developed [acne]. I dislike this drug.", True),
-    ],
-)
-def test_what_has_another_cause_time_or_owner_is_no_reaction(link, text, is_reaction):
-    assert (link(text, "Zoloft").links[-1].role == "reaction") == is_reaction
+def test_a_mention_keeps_its_role_where_no_drug_is_known(link):
+    assert [(one.drug, one.role) for one in link("It gave me a [rash].").links] == [(None, "reaction")]
 
 
 @pytest.mark.parametrize("unit", ["Zoloft gave me [nausea]. ", "[nausea] Zorvax ", "[nausea] \n\n\n"])
