@@ -6,10 +6,10 @@ from operator import mul
 from mcn_lib.tagging.phrases import Fit
 
 # As benchmarks/fit_mentions.py prints them.
-_BIAS, _OF_THE_TAGGER = -2.79, 0.18
-_OF_THE_FIT = Fit(score=2.28, known=0.95, term_covered=1.26, length=1.11, unspoken=-3.2)
+_BIAS, _OF_THE_TAGGER = -2.75, 0.17
+_OF_THE_FIT = Fit(score=2.3, known=0.91, term_covered=1.13, length=1.04, unspoken=-3.49)
 # That fit counts a near neighbour of the labelled concept as wrong, though to an analyst it beats a miss.
-_LENIENCE = 0.5
+_LENIENCE = 0.45
 
 
 def log_odds(confidence: float, fit: Fit) -> float:

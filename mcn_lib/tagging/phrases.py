@@ -31,7 +31,7 @@ class Fit(NamedTuple):
     score: float
     """From 0 where `normalize` abstains, to 1 for a term."""
     known: float
-    """Whether it has the words of a term or a lay wording, in any order or grammar."""
+    """Whether it has the words of a term, a near synonym or a lay wording, in any order or grammar."""
     term_covered: float
     """For any other phrase, the largest share of one term's words that it has."""
     length: float
@@ -53,10 +53,7 @@ class PhraseMeanings:
         self._linker, self._lexicon, self._count = linker, linker.terms.lexicon, settings.candidates
         self._ranker = replace(linker.ranker(settings), speller=linker.speller if settings.spelling else None)
         self._min_score = min_score
-        self._unspoken = np.zeros(len(linker.terms.catalog))
-        if wordings := linker.terms.wordings:
-            has_none = wordings.places(np.arange(len(self._unspoken))) < 0
-            self._unspoken = has_none * has_none.mean() ** 2
+        self._unspoken = _unspoken(linker)
         self._known: dict[Phrase, Meaning] = {}
         self._stems_of_terms = lru_cache(_REMEMBERED_CONCEPTS)(
             lambda row: list(map(content_stems, linker.terms.catalog.terms(row)))
@@ -109,7 +106,14 @@ class PhraseMeanings:
     def _fit(self, reading: str, row: int, score: float, *, known: bool) -> Fit | None:
         if not self._lexicon.mentionable[row]:
             return None
-        stems = content_stems(reading)
+        stems, nearly_named = content_stems(reading), self._ranker.nearly_named
+        known = known or bool(nearly_named and row in nearly_named(reading))
         covered = 0 if known else max(shared_share(term, stems) for term in self._stems_of_terms(row))
         margin = max((score - self._min_score) / (1 - self._min_score), -1)
         return Fit(margin, known, covered, math.log(len(stems) or 1), self._unspoken[row])
+
+
+def _unspoken(linker: PhraseLinker) -> np.ndarray:
+    rows, wordings = np.arange(len(linker.terms.catalog)), linker.terms.wordings
+    has_none = wordings.places(rows) < 0 if wordings else np.zeros(len(rows))
+    return has_none * has_none.mean() ** 2

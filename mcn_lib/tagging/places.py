@@ -15,6 +15,7 @@ from mcn_lib.text.stems import content_stems
 
 # An exact term stands unless the tagger is all but sure that it names no problem there.
 _LEAST_FOR_A_TERM = 0.05
+_LEAST_FOR_A_WORDING, _REACH = 0.2, 6
 # Words that only say that there is a problem. The tagger seldom marks them, but some concept would take them.
 _TOO_GENERAL = content_stems(
     "side adverse effect affect reaction symptom problem issue complaint condition disease illness sign syndrome"
@@ -54,9 +55,22 @@ class PlaceFinder:
             for span, row in self._matcher.find_rows(text.text, text.tokens)
             if text.inside[span.first : span.last].max() >= _LEAST_FOR_A_TERM
         }
-        spans = _joined([*text.problems(), *terms], terms)
+        problems = list(text.problems())
+        spans = _joined([*problems, *terms, *self._cut_short(text, problems)], terms)
         places = (self._place(text, span, inner, terms) for span, inner in spans)
         return [place for place in places if self._is_allowed(place.whole)]
+
+    def _cut_short(self, text: TaggedText, problems: list[Span]) -> Iterator[Span]:
+        """The likely lay wordings of which the tagger marked only a part."""
+        for problem in problems:
+            for wording in self._wordings(text, Span(max(problem.first - _REACH, 0), problem.last + _REACH)):
+                holds_it = wording.first <= problem.first and problem.last <= wording.last
+                if holds_it and text.confidence(wording) >= _LEAST_FOR_A_WORDING:
+                    yield wording
+
+    def _wordings(self, text: TaggedText, span: Span) -> Iterator[Span]:
+        spelled = [token.text for token in text.tokens[span.first : span.last]]
+        return (Span(span.first + first, span.first + last) for first, last in self._known.spans(spelled))
 
     def _place(self, text: TaggedText, span: Span, inner: list[Span], terms: dict[Span, int]) -> Place:
         def option(span: Span, words: str) -> Option:
@@ -73,10 +87,8 @@ class PlaceFinder:
         return Place(whole, confidence, readings, [part for part in parts if self._is_allowed(part)])
 
     def _parts(self, text: TaggedText, span: Span, terms: list[Span]) -> list[Span]:
-        spelled = [token.text for token in text.tokens[span.first : span.last]]
-        wordings = (Span(span.first + first, span.first + last) for first, last in self._known.spans(spelled))
         parts, taken = [], set[int]()
-        for part in sorted([*terms, *wordings], key=lambda part: part.first - part.last):
+        for part in sorted([*terms, *self._wordings(text, span)], key=lambda part: part.first - part.last):
             if part != span and taken.isdisjoint(range(*part)):
                 parts.append(part)
                 taken.update(range(*part))

@@ -24,7 +24,9 @@ WORDS_FILE, KNOWN_FILE, GRAPH_FILE = "words.safetensors", "known.marisa", "reade
 
 # A longer text is read a window at a time, each with a margin that only gives context.
 _WINDOW, _MARGIN = 2000, 100
-_IN_A_PROBLEM = 0.4
+_IN_A_PROBLEM = 0.3
+# Added to each role's score. To an analyst, a missed reaction costs more than a doubtful one.
+_LEANING = np.array([0.5 * (role == "reaction") for role in ROLES])
 # The seed posts have more denials and doubts than real ones, so those need higher log-odds.
 _LEAST_FOR_A_FLAG = np.array([0.5, 0.8, 0.0])
 _NEVER_AT_AN_END = word_set(
@@ -68,10 +70,13 @@ class TaggedText:
 
     def status(self, span: Span) -> Status:
         weights = self.inside[span.first : span.last, None] + 1e-3
-        scores = (self._scores[span.first : span.last] * weights).sum(axis=0)
-        negated, hypothetical, someone_elses = (scores[FLAGS] / weights.sum() > _LEAST_FOR_A_FLAG).tolist()
+        scores = (self._scores[span.first : span.last] * weights).sum(axis=0) / weights.sum()
+        negated, hypothetical, someone_elses = (scores[FLAGS] > _LEAST_FOR_A_FLAG).tolist()
         return Status(
-            ROLES[scores[ROLE].argmax()], negated, hypothetical, "other" if someone_elses else "self"
+            ROLES[(scores[ROLE] + _LEANING).argmax()],
+            negated,
+            hypothetical,
+            "other" if someone_elses else "self",
         )
 
 

@@ -40,6 +40,10 @@ def test_a_near_synonym_counts_where_the_encoder_agrees_and_no_term_has_its_word
 
 
 def test_they_can_be_switched_off(model):
-    models = (Normalizer.load(model, {"normalizer": {"near_synonyms": used}}) for used in (True, False))
-    with_them, without = (normalizer.normalize(["weight gain"])[0][0].name for normalizer in models)
-    assert with_them == "Increased body weight" != without
+    def found(used):
+        settings = {"near_synonyms": used, "min_mention_confidence": 0.8}
+        return [
+            m.name for m in Normalizer.load(model, {"normalizer": settings}).annotate(["Weight gain."])[0]
+        ]
+
+    assert (found(True), found(False)) == (["Increased body weight"], [])

@@ -92,7 +92,7 @@ def marked_post(text, terminology=TERMINOLOGY, **fields):
                     | {
                         "experiencer": "other" if kind == "other" else "self",
                         "reviewed": False,
-                        "role": role_after(plain[:start]),
+                        "role": kind if kind == "reaction" else role_after(plain[:start]),
                     }
                 )
         post[field] = plain or None
@@ -154,7 +154,7 @@ def example_scores(scored):
     posts["z6"]["url"], posts["z1"]["url"] = "javascript:alert(1)", "https://forum.example/z1"
     posts["z3"]["abstentions"] = posts["z4"]["abstentions"] = ["every single morning", "ever since"]
     posts["t1"]["abstentions"] = ["every single morning"]
-    posts["i2"] |= marked_post("It gave me a [rash].", title="A [rash] from Advil")
+    posts["i2"] |= marked_post("It gave me a [rash].", title="A [rash:reaction] from Advil")
     runs = [{"rows_read": 1000, "mentions": 900, "abstentions": n, "rejected": 1} for n in (100, 105, 300)]
     rejected = [{"run": 1, "reason": "is not valid JSON", "row": "a private row", "file": "f", "position": 1}]
     rejected.append(rejected[0] | {"reason": "/dumps/alice_smith.csv has dates in no known order"})
