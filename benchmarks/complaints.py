@@ -62,6 +62,8 @@ def _row(keyword: str, hits: Hits, mentions: list[list[Mention]], normalizer: No
 def _top_reactions(drug: str, reviews: list[dict[str, Any]], mentions: list[list[Mention]]) -> str:
     linker, wanted, counts = Linker(ReportSettings()), DrugNames({}).of_name(drug), Counter[str]()
     for review, own in zip(reviews, mentions, strict=True):
+        if not any(mention.role == "reaction" for mention in own):
+            continue
         post = (
             {"drug": None, "condition": None} | review | {"title": None, "mentions": list(map(asdict, own))}
         )

@@ -71,6 +71,8 @@ def shared_encoding():
         return graphs[key]
 
     def encoded(what, texts, encoder):
+        if not isinstance(encoder, Recalling):
+            return real_encoded(what, texts, encoder)
         network = encoder
         while isinstance(network, Recalling):
             network = network.encoder
@@ -94,7 +96,7 @@ def spark():
     conf = spark_conf(load_config().spark, [SPARK_NLP, GRAPHFRAMES])
     conf |= {"spark.sql.shuffle.partitions": "2", "spark.ui.enabled": "false"}
     # Compiling a query takes longer than running it on a few rows. Jobs in their own process still do.
-    conf |= {"spark.sql.codegen.wholeStage": "false", "spark.sql.codegen.factoryMode": "NO_CODEGEN"}
+    conf |= {"spark.sql.codegen.wholeStage": "false"}
     session = SparkSession.builder.master("local[2]").config(map=conf).getOrCreate()
     with pytest.MonkeyPatch.context() as patch:
         # Starting a Python task costs more than its share of a few hundred posts.

@@ -10,6 +10,7 @@ from mcn_lib.tagging.phrases import Phrase
 from mcn_lib.tagging.tagger import TaggedText
 from mcn_lib.text.dictionary import TermMatcher
 from mcn_lib.text.lookup import Lookup
+from mcn_lib.text.matching import PhraseFinder
 from mcn_lib.text.spans import Span
 from mcn_lib.text.stems import content_stems
 
@@ -20,6 +21,17 @@ _LEAST_FOR_A_WORDING, _REACH = 0.2, 6
 _TOO_GENERAL = content_stems(
     "side adverse effect affect reaction symptom problem issue complaint condition disease illness sign syndrome"
 ) | content_stems("bad negative severe serious terrible horrible major no other")
+# The tagger is unsure of these, and a false death is the worst of errors.
+_NO_DEATHS = PhraseFinder(
+    [
+        *(
+            f"{feeling} to death"
+            for feeling in ("bored", "frightened", "scared", "scares me", "sick", "worried")
+        ),
+        *(f"died {way}" for way in ("away", "down", "off", "out")),
+        "like death",
+    ]
+)
 
 
 class Option(NamedTuple):
@@ -57,7 +69,12 @@ class PlaceFinder:
         }
         problems = list(text.problems())
         spans = _joined([*problems, *terms, *self._cut_short(text, problems)], terms)
-        places = (self._place(text, span, inner, terms) for span, inner in spans)
+        figurative = {n for idiom, _ in _NO_DEATHS.find(text.tokens) for n in range(*idiom)}
+        places = (
+            self._place(text, span, inner, terms)
+            for span, inner in spans
+            if not figurative.issuperset(range(*span))
+        )
         return [place for place in places if self._is_allowed(place.whole)]
 
     def _cut_short(self, text: TaggedText, problems: list[Span]) -> Iterator[Span]:

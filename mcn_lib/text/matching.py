@@ -8,14 +8,15 @@ from mcn_lib.text.tokens import Token
 
 class PhraseFinder:
     def __init__(self, keys: Iterable[str]) -> None:
-        self._by_first_word: dict[str, list[list[str]]] = {}
-        for words in sorted((key.split(" ") for key in keys), key=len, reverse=True):
-            self._by_first_word.setdefault(words[0], []).append(words)
+        self._keys = set(keys)
+        self._openings = {key[:end] for key in self._keys for end, char in enumerate(key) if char == " "}
 
     def find(self, tokens: Sequence[Token]) -> Iterator[tuple[Span, str]]:
         """From left to right, and at one place the longest first. They may overlap."""
-        spellings = [token.text for token in tokens]
-        for first, word in enumerate(spellings):
-            for words in self._by_first_word.get(word, ()):
-                if spellings[first : first + len(words)] == words:
-                    yield Span(first, first + len(words)), " ".join(words)
+        for first, token in enumerate(tokens):
+            keys = [token.text]
+            while keys[-1] in self._openings and first + len(keys) < len(tokens):
+                keys.append(f"{keys[-1]} {tokens[first + len(keys)].text}")
+            for length in range(len(keys), 0, -1):
+                if keys[length - 1] in self._keys:
+                    yield Span(first, first + length), keys[length - 1]

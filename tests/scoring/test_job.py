@@ -70,7 +70,7 @@ def test_the_latest_revision_stands_and_absence_deletes_nothing(nights, all_stor
         ("a", "007", "text", "rash"),
         ("a", "007", "title", "Headache"),
         ("a", "edited", "text", "vomiting"),
-        ("a", "relabelled", "text", "nausea"),
+        ("a", "relabelled", "text", "nausea all day"),
         ("b", "007", "text", "insomnia"),
         ("c", "new", "text", "nausea"),
     ]
