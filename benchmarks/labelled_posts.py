@@ -21,10 +21,6 @@ class Label(NamedTuple):
     experiencer: str = "self"
     role: str | None = None
 
-    @property
-    def is_a_report(self) -> bool:
-        return not self.negated and not self.hypothetical and self.experiencer == "self"
-
 
 class Labelled(NamedTuple):
     title: str

@@ -25,9 +25,14 @@ from mcn_lib import Normalizer
 
 Spans = dict[str, list[Any]]
 
+
+def is_a_report(span: Any) -> bool:
+    return not span.negated and not span.hypothetical and span.experiencer == "self"
+
+
 _GROUPS = {"reviews": {"reviews"}, "forum posts": {"forums"}, "both": {"reviews", "forums"}}
 _ASSERTIONS: dict[str, Callable[[Any], bool]] = {
-    "affirmed and own": lambda m: not m.negated and not m.hypothetical and m.experiencer == "self",
+    "affirmed and own": is_a_report,
     "negated": lambda m: m.negated,
     "hypothetical": lambda m: m.hypothetical,
     "someone else's": lambda m: m.experiencer == "other",
@@ -49,7 +54,7 @@ def span_figures(posts: Iterable[tuple[Sequence[Any], Sequence[Label]]]) -> tupl
 
 
 def reactions_among(labels: Iterable[Label]) -> list[Label]:
-    return [label for label in labels if label.is_a_report and label.role == "reaction"]
+    return [label for label in labels if is_a_report(label) and label.role == "reaction"]
 
 
 def _mcn(*arguments: object) -> None:
@@ -116,9 +121,7 @@ def main(folder: Path, model: str, half: str, work: Path) -> None:
         "export", "links", "--scores", work / "scores", "--role", "reaction", "--out", work / "links.parquet"
     )
     mentions = _by_post(work / "scores/mentions")
-    reports = defaultdict(
-        list, {k: list(filter(_ASSERTIONS["affirmed and own"], v)) for k, v in mentions.items()}
-    )
+    reports = defaultdict(list, {k: list(filter(is_a_report, v)) for k, v in mentions.items()})
     systems = {"their role": _by_post(work / "links.parquet"), "calling every report one": reports}
     known = set(Normalizer.load(model).model.linker.terminology.by_id)
     print(_reaction_table(posts, labels, systems), end="\n\n")

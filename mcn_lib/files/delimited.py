@@ -9,12 +9,11 @@ from typing import NamedTuple
 from more_itertools import peekable
 
 from mcn_lib.files.limits import MAX_ROW_CHARS, MAX_TITLE_ROWS
-from mcn_lib.files.rows import Recognizer, Row, Table, filled, find_header, fitted
+from mcn_lib.files.rows import TOO_MANY_CELLS, Recognizer, Row, Table, filled, find_header, fitted
 
 DELIMITERS = ("\t", ",", ";", "|")
 BAD_QUOTES = "has a quote that is not closed or not doubled"
 CUT_SHORT = "is cut short: it ends in the middle of a row"
-STRAY_DELIMITER = "has more cells than the table has columns"
 BROKEN_LINE = "has a line break outside quotes"
 TOO_LONG = f"is longer than the limit of {MAX_ROW_CHARS:,} characters"
 _MOST_BROKEN_LINES = 200
@@ -95,7 +94,7 @@ class _Splitter:
         if self._width == 1 and len(taken) == 1 and filled(cells[1:]):
             return [taken[0].rstrip("\r\n")], None  # one column needs no delimiter
         if self._is_prose(cells):
-            return cells, BROKEN_LINE if len(cells) <= self._width else STRAY_DELIMITER
+            return cells, BROKEN_LINE if len(cells) <= self._width else TOO_MANY_CELLS
         if len(cells) == self._width:
             self._opens_with_a_number = (
                 self._opens_with_a_number is not False and cells[0].isdigit() and self._width > 1

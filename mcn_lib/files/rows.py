@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+TOO_MANY_CELLS = "has more cells than the table has columns"
+
 Recognizer = Callable[[Sequence[str]], int]
 """How many known column names a row holds; 0 if it lacks one that is needed."""
 
@@ -55,6 +57,6 @@ def fitted(rows: Iterable[Row], width: int, header: Sequence[str] = ()) -> Itera
         elif not any(map(str.strip, row.cells)) or (width > 1 and row.cells == header):
             continue
         elif filled(row.cells[width:]):
-            yield Row(row.line, ["\t".join(row.cells)], "has more cells than the table has columns")
+            yield Row(row.line, ["\t".join(row.cells)], TOO_MANY_CELLS)
         else:
             yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))

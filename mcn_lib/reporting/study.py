@@ -31,7 +31,7 @@ class Study:
         self.watched = self.terminology.descendants(self.watch_list)
         self.has_organ_classes = any(concept.primary_soc for concept in self.terminology.concepts)
         # Spark does not fit a cached frame's partitions to its size, and 200 of them slow a small output.
-        self.partitions = sum(part.posts for part in self.manifest.parts.values()) // _POSTS_PER_TASK + 1
+        self.partitions = self.manifest.posts // _POSTS_PER_TASK + 1
         self.stored = self._read([part.files for part in self.manifest.parts.values()], STORED_POSTS)
         self.rejected = self._read(list(self.manifest.rejected.values()), REJECTED)
 

@@ -34,9 +34,7 @@ def erase_posts(spark: SparkSession, out: UPath, erasure: Erasure, settings: Sco
         before = output.manifest
         output.advance(lambda draft: _without(draft, erasure, settings))
         output.vacuum()
-    erased = sum(p.posts for p in before.parts.values()) - sum(
-        p.posts for p in output.manifest.parts.values()
-    )
+    erased = before.posts - output.manifest.posts
     if erased:
         log.info("%s: %s posts erased", out, f"{erased:,}")
     else:

@@ -82,6 +82,10 @@ class Manifest(BaseModel):
     """Their hashes. None until something is erased."""
 
     @property
+    def posts(self) -> int:
+        return sum(part.posts for part in self.parts.values())
+
+    @property
     def model_id(self) -> str | None:
         return self.runs[-1].model_id if self.runs else None
 

@@ -29,9 +29,7 @@ def current_ledger(draft: Draft) -> list[Files]:
     stored = draft.read([part.files for part in before.parts.values()], STORED_POSTS)
     posts = revisions.join(stored.select(ledger.post_key(), *POST, "in_part"), "key", "left")
     entries = ledger.with_entries(posts, lambda post: _entry(post)._replace(version=before.version))
-    return [
-        ledger.write(draft, "ledger-migrated", entries, sum(part.posts for part in before.parts.values()))
-    ]
+    return [ledger.write(draft, "ledger-migrated", entries, before.posts)]
 
 
 def _entry(stored: Mapping[str, Any]) -> Entry:

@@ -49,9 +49,11 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
     rescore = must_rescore(before, model.model_id, out, settings)
     forget = must_forget_authors(before, key, out, settings)
     if has_another_tagger(before):
-        posts, rescore = sum(part.posts for part in before.parts.values()), True
+        rescore = True
         log.info(
-            "%s: this mcn has a new tagger, so the %s stored posts are read again, once.", out, f"{posts:,}"
+            "%s: this mcn has a new tagger, so the %s stored posts are read again, once.",
+            out,
+            f"{before.posts:,}",
         )
     _, decisions = read_decisions(out)
     new_decisions = decisions.decisions_id != before.decisions_id
@@ -80,7 +82,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
     plan = parts.Rewrite(
         parts=changes.parts | (before.parts.keys() if rescore or forget or new_decisions else set()),
         model=model,
-        posts_to_read=changes.actions[Action.SCORE] + rescore * sum(p.posts for p in before.parts.values()),
+        posts_to_read=changes.actions[Action.SCORE] + rescore * before.posts,
         rescore=rescore,
         forget_authors=forget,
         overruler=overruler,
