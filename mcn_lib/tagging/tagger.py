@@ -66,7 +66,9 @@ class TaggedText:
 
     def status_at(self, start: int, end: int) -> Status:
         """Of any stretch of characters, whether or not the tagger takes it for a problem."""
-        return self.status(span_of(self.tokens, start, end))
+        span = span_of(self.tokens, start, end)
+        # A stored mention may lie in a handle, which has no tokens.
+        return self.status(span) if span.first < span.last else Status("unclear", False, False, "self")
 
     def status(self, span: Span) -> Status:
         weights = self.inside[span.first : span.last, None] + 1e-3

@@ -69,3 +69,7 @@ def test_a_known_wording_is_marked_whatever_its_endings_small_words_and_numbers(
     begins, ends, holds, of_several = (np.flatnonzero(column).tolist() for column in known.marks(words).T)
     assert (begins, ends) == ([1, 5, 11], [3, 7, 11])
     assert holds == [*of_several, 11] == [1, 2, 3, 5, 6, 7, 11]
+
+
+def test_words_inside_a_handle_are_no_reaction():
+    assert shipped_tagger().tag("Thanks u/migraine-mum").status_at(9, 17).role == "unclear"
