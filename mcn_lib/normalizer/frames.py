@@ -67,6 +67,7 @@ def _with_readings(batch: pa.RecordBatch, normalizer: LoadedModel) -> pa.RecordB
                 [in_its_section(_fields(mention), sections) for mention in reading.mentions]
                 for reading, sections in zip(readings, batch.column("sections").to_pylist(), strict=True)
             ],
+            "facts": [reading.facts for reading in readings],
         },
         READING,
     )

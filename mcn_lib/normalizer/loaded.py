@@ -72,7 +72,10 @@ class LoadedModel:
             texts = self.finder.find([text for _, text in read], "text")
             readings += [
                 Reading(
-                    title.mentions + text.mentions, wanted, sorted({*title.abstentions, *text.abstentions})
+                    title.mentions + text.mentions,
+                    wanted,
+                    sorted({*title.abstentions, *text.abstentions}),
+                    title.facts + text.facts,
                 )
                 for title, text, wanted in zip(titles, texts, english, strict=True)
             ]

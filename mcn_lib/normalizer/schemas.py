@@ -25,6 +25,20 @@ MENTION = pa.struct(
         "column": pa.string(),
     }
 )
+FACT = pa.struct(
+    {
+        "field": pa.string(),
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "kind": pa.string(),
+        "confidence": pa.float64(),
+    }
+)
 READING = pa.schema(
-    {"english": pa.bool_(), "abstentions": pa.list_(pa.string()), "mentions": pa.list_(MENTION)}
+    {
+        "english": pa.bool_(),
+        "abstentions": pa.list_(pa.string()),
+        "mentions": pa.list_(MENTION),
+        "facts": pa.list_(FACT),
+    }
 )

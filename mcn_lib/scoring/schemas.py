@@ -48,6 +48,7 @@ STORED_POSTS = pa.schema(
     [
         *POSTS,
         READING.field("mentions"),
+        READING.field("facts"),
         ("unreviewed", UNREVIEWED),
         ("in_part", pa.int32()),
         ("read_in_run", pa.int32()),

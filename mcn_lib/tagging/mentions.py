@@ -4,23 +4,22 @@ import math
 from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from mcn_lib.linking.linker import PhraseLinker
 from mcn_lib.linking.settings import NormalizerSettings
 from mcn_lib.tagging.odds import log_odds
 from mcn_lib.tagging.phrases import Meaning, Phrase, PhraseMeanings
 from mcn_lib.tagging.places import Option, Place, PlaceFinder
-from mcn_lib.tagging.results import Mention
+from mcn_lib.tagging.results import Fact, Field, Mention
 from mcn_lib.tagging.tagger import TaggedText, shipped_tagger
 from mcn_lib.text.spans import Span
-
-Field = Literal["title", "text"]
 
 
 class Found(NamedTuple):
     mentions: list[Mention]
     abstentions: list[str]
+    facts: list[Fact]
 
 
 class _Link(NamedTuple):
@@ -77,7 +76,7 @@ class MentionFinder:
                 where = (field, start, end, text.text[start:end])
                 concept = (best.concept_id, best.name, best.score, candidates)
                 mentions.append(Mention(*where, *concept, **status, model_id=self._model_id))
-        return Found(mentions, sorted(abstentions))
+        return Found(mentions, sorted(abstentions), text.facts(field))
 
     def _links(self, place: Place, meanings: dict[Phrase, Meaning]) -> list[_Link]:
         """Of its conjuncts if they name several concepts, else of the whole, else of its parts."""

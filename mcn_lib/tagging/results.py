@@ -1,15 +1,17 @@
 """What is found in a post."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mcn_lib.linking.ranker import Candidate
-from mcn_lib.tagging.labels import Role
+from mcn_lib.tagging.labels import FactKind, Role
+
+Field = Literal["title", "text"]
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    field: Literal["title", "text"]
+    field: Field
     start: int
     end: int
     text: str
@@ -24,6 +26,14 @@ class Mention:
     model_id: str
 
 
+class Fact(NamedTuple):
+    field: Field
+    start: int
+    end: int
+    kind: FactKind
+    confidence: float
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """All that is learned from one post."""
@@ -33,3 +43,4 @@ class Reading:
     """A post that is not in English is not scored."""
     abstentions: list[str]
     """Phrases that state a problem, and that no concept fits."""
+    facts: list[Fact]

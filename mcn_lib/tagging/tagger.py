@@ -12,7 +12,8 @@ import onnxruntime
 
 from mcn_lib.files import storage
 from mcn_lib.tagging.known import KnownWordings
-from mcn_lib.tagging.labels import BEGINS, FACT, FLAGS, GOES_ON, OUTSIDE, PLACE, ROLE, ROLES, Role
+from mcn_lib.tagging.labels import BEGINS, FACT, FACT_KINDS, FLAGS, GOES_ON, OUTSIDE, PLACE, ROLE, ROLES, Role
+from mcn_lib.tagging.results import Fact, Field
 from mcn_lib.tagging.words import Words, own_tokens
 from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.spans import Span, span_of, word_class
@@ -24,7 +25,7 @@ WORDS_FILE, KNOWN_FILE, GRAPH_FILE = "words.safetensors", "known.marisa", "reade
 
 # A longer text is read a window at a time, each with a margin that only gives context.
 _WINDOW, _MARGIN = 2000, 100
-_IN_A_PROBLEM = 0.3
+_IN_A_PROBLEM, _IN_A_FACT = 0.3, 0.1
 # Added to each role's score. To an analyst, a missed reaction costs more than a doubtful one.
 _LEANING = np.array([0.5 * (role == "reaction") for role in ROLES])
 # The seed posts have more denials and doubts than real ones, so those need higher log-odds.
@@ -33,7 +34,7 @@ _NEVER_AT_AN_END = word_set(
     "a an the my his her your their our of to in on at with from for and or but i it that is was"
 )
 # Raise it with any change to the code that alters mentions, so that stored posts are read again.
-_READING_VERSION = 1
+_READING_VERSION = 2
 
 
 class Status(NamedTuple):
@@ -60,6 +61,20 @@ class TaggedText:
         for first, after in zip(opens, [*opens[1:], len(positions)], strict=False):
             if span := _trimmed(Span(positions[first], positions[after - 1] + 1), self.tokens):
                 yield span
+
+    def facts(self, field: Field) -> list[Fact]:
+        """Doubtful ones too, since a case weighs them with the rest of its post."""
+        chances = _softmax(self._scores[:, FACT])[:, 1:]
+        facts = []
+        for kind in np.flatnonzero(chances.max(axis=0, initial=0) >= _IN_A_FACT):
+            own = chances[:, kind]
+            edges = np.flatnonzero(np.diff(own >= _IN_A_FACT, prepend=False, append=False))
+            for first, last in edges.reshape(-1, 2).tolist():
+                peak = float(own[first:last].max())
+                core = first + np.flatnonzero(own[first:last] >= peak / 2)
+                start, end = self.tokens[core[0]].start, self.tokens[core[-1]].end
+                facts.append(Fact(field, start, end, FACT_KINDS[kind], round(peak, 3)))
+        return sorted(facts)
 
     def confidence(self, span: Span) -> float:
         return float(self.inside[span.first : span.last].mean())
