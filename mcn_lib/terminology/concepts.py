@@ -4,10 +4,11 @@ import dataclasses
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
+from typing import NamedTuple
 
 import pyarrow as pa
 from upath import UPath
@@ -85,6 +86,16 @@ class Retired:
     """A person has to choose among these."""
 
 
+class Smq(NamedTuple):
+    """A standardised MedDRA query, with the preferred terms of its sub-queries. It is no part of the hierarchy."""
+
+    smq_id: str
+    name: str
+    narrow: tuple[str, ...]
+    broad: tuple[str, ...]
+    """What a broad search adds."""
+
+
 @dataclass(frozen=True)
 class Terminology:
     """At least one concept, with distinct ids, in order of id."""
@@ -99,6 +110,7 @@ class Terminology:
     narrowing left out above the concepts that it kept."""
     retired: tuple[Retired, ...] = ()
     notes: tuple[Note, ...] = ()
+    smqs: tuple[Smq, ...] = ()
 
     @cached_property
     def by_id(self) -> dict[str, Concept]:
@@ -124,13 +136,17 @@ class Terminology:
         above = reachable([concept_id], lambda id_: (p for p in nodes[id_].parents if p in nodes))
         return above - {concept_id}
 
-    def descendants(self, ids: Iterable[str]) -> set[str]:
-        """These ids, and those of everything below them."""
+    def descendants(self, ids: Iterable[str], barred: Container[str] = ()) -> set[str]:
+        """These ids, and those of everything below them. The way down ends before one that is barred."""
+        return reachable(ids, lambda id_: (c for c in self._children.get(id_, ()) if c not in barred))
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
         children = defaultdict(list)
         for node in self.nodes.values():
             for parent in node.parents:
                 children[parent].append(node.concept_id)
-        return reachable(ids, lambda id_: children.get(id_, ()))
+        return children
 
     @cached_property
     def retired_by_id(self) -> dict[str, Retired]:
@@ -153,6 +169,8 @@ class Terminology:
             hasher.update(b"\n")
             for node in nodes:
                 hasher.update(json.dumps(_values(node)).encode())
+        for smq in self.smqs:
+            hasher.update(json.dumps(smq).encode())
         return hasher.hexdigest()[:16]
 
     def _retired_rows(self) -> list[tuple[object, ...]]:
@@ -165,6 +183,8 @@ class Terminology:
             "release": self.release,
             "clinical_types": self.clinical_types,
             "notes": [dataclasses.astuple(note) for note in self.notes],
+            # The file's bytes are part of a model's id.
+            **({"smqs": self.smqs} if self.smqs else {}),
         }
         schema = pa.schema(
             [("kind", pa.string()), *SCHEMA, ("replaced_by", _STRINGS), ("consider", _STRINGS)],
@@ -198,6 +218,7 @@ class Terminology:
             tuple(
                 Note(kind, what, count, tuple(examples)) for kind, what, count, examples in header["notes"]
             ),
+            tuple(Smq(id_, name, *map(tuple, scopes)) for id_, name, *scopes in header.get("smqs", ())),
         )
 
 

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mcn_lib.files.source import Source
-from mcn_lib.terminology.concepts import Concept, Retired, Terminology, other_terms
+from mcn_lib.terminology.concepts import Concept, Retired, Smq, Terminology, other_terms
 from mcn_lib.terminology.delimited import NUMBER, Layout, scan_rows
 from mcn_lib.terminology.notes import Notes
 from mcn_lib.terminology.release import Release
 from mcn_lib.terminology.settings import TerminologySettings
+from mcn_lib.terminology.smqs import flattened_smqs
 
 # Social circumstances, Surgical and medical procedures, and Product issues, by code to suit any language.
 _NOT_CLINICAL = {"10041244", "10042613", "10077536"}
@@ -17,7 +18,11 @@ _LAYOUT = Layout(
     "$",
     patterns={
         **dict.fromkeys(["llt_code", "pt_code", "hlt_code", "hlgt_code", "soc_code"], NUMBER),
+        **dict.fromkeys(["smq_code", "term_code"], NUMBER),
         "llt_currency": "[YN]",
+        "term_level": "[045]",
+        "term_scope": "[012]",
+        "status": "[A-Z]",
     },
 )
 
@@ -85,6 +90,14 @@ def read_meddra(release: Release, settings: TerminologySettings) -> Terminology:
         )
     lacking = (concept.concept_id for concept in concepts if not concept.primary_soc)
     notes.add("problem", "preferred terms with no primary system organ class", lacking)
+    smqs: tuple[Smq, ...] = ()
+    if release.optional("smq_list.asc") or release.optional("smq_content.asc"):
+        smqs = flattened_smqs(
+            read(release.required("smq_list.asc"), "smq_code smq_name - - - - - status"),
+            read(release.required("smq_content.asc"), "smq_code term_code term_level term_scope - - status"),
+            {alias.concept_id: alias.replaced_by[0] for alias in aliases} | {code: code for code in known},
+            notes,
+        )
     versions = [version for (version,) in read(release.optional("meddra_release.asc"), "version")]
     return Terminology(
         "MedDRA",
@@ -99,4 +112,5 @@ def read_meddra(release: Release, settings: TerminologySettings) -> Terminology:
         ),
         tuple(aliases),
         notes.all(),
+        smqs,
     )

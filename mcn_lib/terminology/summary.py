@@ -19,6 +19,7 @@ def describe(terminology: Terminology, *, lay_vocabulary: bool = True) -> str:
         "definitions": sum(concept.definition is not None for concept in concepts),
         "cross-references": sum(len(concept.xrefs) for concept in concepts),
         "groups above the concepts": len(terminology.groups),
+        "standardised MedDRA queries": len(terminology.smqs),
         "is-a edges": sum(len(node.parents) for node in nodes),
         "attribute edges": sum(len(node.attributes) for node in nodes),
         f"retired ids and aliases, of which {followed:,} lead to a concept": len(terminology.retired),
