@@ -85,11 +85,16 @@ def erase(
     return erase_posts(spark, storage.locate(out), Erasure(ids, names, site), load_config(config).scoring)
 
 
-def decide(scores: storage.Location, sheet: storage.Location, encoding: str | None = None) -> dict[str, int]:
-    """Store a review sheet's decisions for the next `score`. Returns how many there were of each kind."""
+def decide(
+    scores: storage.Location,
+    sheet: storage.Location,
+    encoding: str | None = None,
+    reviewer: str | None = None,
+) -> dict[str, int]:
+    """Store the decisions of a sheet of phrases or cases. Returns how many there were of each kind."""
     from mcn_lib.reporting.review.sheet import decide
 
-    return decide(storage.locate(scores), sheet, encoding)
+    return decide(storage.locate(scores), sheet, encoding, reviewer)
 
 
 def export(table: "DataFrame", out: storage.Location, config: ConfigSource = None) -> str:

@@ -9,6 +9,7 @@ import click
 from mcn_lib.files import storage
 
 Overrides = tuple[str, ...]
+_Command = Callable[..., Any]
 
 posts_option = click.option("--posts", required=True, metavar="PATH", help="A file, folder or glob of posts.")
 model_option = click.option("--model", required=True, metavar="MODEL", help="A model folder.")
@@ -30,16 +31,25 @@ def config_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return file(overrides(command))
 
 
-def labels_option(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Goes above `config_options`, and stands for `--set labels.file=FILE`."""
+def _file_option(name: str, setting: str, help: str) -> Callable[[_Command], _Command]:
+    """It goes above `config_options`, and stands for `--set SETTING=PATH`."""
 
-    @click.option(
-        "--labels", metavar="FILE", help="Labelled phrases, to learn from and to calibrate scores on."
-    )
-    @functools.wraps(command)
-    def with_labels(labels: str | None, overrides: Overrides, **options: Any) -> Any:
-        if labels is not None:
-            overrides = (*overrides, f"labels.file={storage.locate(labels)}")
-        return command(overrides=overrides, **options)
+    def decorate(command: _Command) -> _Command:
+        @click.option(f"--{name}", metavar="PATH", help=help)
+        @functools.wraps(command)
+        def with_file(overrides: Overrides, **options: Any) -> Any:
+            if (file := options.pop(name)) is not None:
+                overrides = (*overrides, f"{setting}={storage.locate(file)}")
+            return command(overrides=overrides, **options)
 
-    return with_labels
+        return with_file
+
+    return decorate
+
+
+labels_option = _file_option(
+    "labels", "labels.file", "Labelled phrases, to learn from and to calibrate scores on."
+)
+expected_option = _file_option(
+    "expected", "report.expected", "The drugs' labels, or a table of their expected reactions."
+)

@@ -1,10 +1,9 @@
-"""What a post's `condition` column says of a mention's role."""
+"""What a post's `condition` column says of a mention."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from mcn_lib.tagging.labels import Role
 from mcn_lib.text.stems import content_stems, shared_share
 
 # Some sites write "Brand (ingredient) for Pain".
@@ -14,15 +13,17 @@ _NO_CONDITION = content_stems(
 )
 
 
+def condition_name(condition: str | None) -> str | None:
+    """One spelling, whatever its case and spacing."""
+    return " ".join(_BEFORE_THE_CONDITION.sub("", condition or "").split()).capitalize() or None
+
+
 class Treated:
     def __init__(self, condition: str | None) -> None:
-        self._stems = content_stems(_BEFORE_THE_CONDITION.sub("", condition or "")) - _NO_CONDITION
+        self._stems = content_stems(condition_name(condition) or "") - _NO_CONDITION
 
-    def role(self, mention: Mapping[str, Any]) -> Role:
-        return "indication" if mention["role"] == "unclear" and self._covers(mention) else mention["role"]
-
-    def _covers(self, mention: Mapping[str, Any]) -> bool:
+    def covers(self, mention: Mapping[str, Any]) -> bool:
         """Half of its words are enough: "leg pain" falls under "Neuropathic pain"."""
-        return any(
+        return bool(self._stems) and any(
             shared_share(content_stems(mention[name]), self._stems) >= 0.5 for name in ("text", "name")
         )

@@ -15,10 +15,11 @@ from mcn_lib.files import storage
 
 SPREADSHEETS = (".csv", ".xlsx")
 TABLES = (*SPREADSHEETS, ".parquet")
+DIGEST_TITLE = "What changed · mcn"
 
 _PAGES = (".html", ".htm")
 # Every release's report has this title, so a nightly job goes on replacing its own.
-_TITLE = "<title>What people report · mcn</title>".encode()
+_TITLE = "<title>What people report · mcn</title>"
 _HEAD_BYTES = 4096
 # Spark, Databricks and the Finder add and remove these as they please.
 _BOOKKEEPING = re.compile(r"\..*\.crc|\.DS_Store|_SUCCESS|_(committed|started)_\w+")
@@ -32,12 +33,22 @@ def check_name(path: UPath, suffixes: Sequence[str]) -> None:
 
 
 def check_report(path: UPath) -> None:
-    check_name(path, _PAGES)
+    _check_marked(path, dict.fromkeys(_PAGES, _TITLE), "an earlier report")
+
+
+def check_digest(path: UPath) -> None:
+    marks = dict.fromkeys(_PAGES, f"<title>{DIGEST_TITLE}</title>")
+    _check_marked(path, marks | {".md": f"# {DIGEST_TITLE}\n", ".json": '"mcn_digest":'}, "an earlier digest")
+
+
+def _check_marked(path: UPath, marks: dict[str, str], replaceable: str) -> None:
+    """`marks` has, for each suffix, what mcn's own files hold near their start."""
+    check_name(path, list(marks))
     if path.exists():
         with path.open("rb") as stream:
             head = stream.read(_HEAD_BYTES)
-        if head and _TITLE not in head:
-            raise _refusal(path, "an earlier report")
+        if head and marks[path.suffix.lower()].encode() not in head:
+            raise _refusal(path, replaceable)
 
 
 def check_export(path: UPath, suffixes: Sequence[str] = TABLES) -> None:

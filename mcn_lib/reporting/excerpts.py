@@ -13,6 +13,9 @@ READ = 250
 
 REACH = 130
 LONGEST_SPAN = 120
+_LONGEST_WHOLE = 1200
+_LONGEST_URL = 300
+_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp;){0,3}#?\w{1,8};")
 
 
@@ -26,11 +29,7 @@ def excerpt(before: str, span: str, after: str) -> Excerpt:
     """Cut between words. A side that is longer than `REACH` ends in an ellipsis."""
     before, span, after = map(_readable, (before[-READ:], span[:READ], after[:READ]))
     text, start, end = before + span + after, len(before), len(before + span)
-    shown = list(text)
-    for contact in contacts(text):
-        shown[contact.start : contact.end] = [""] * (contact.end - contact.start)
-        # Its stand-in takes the mark if any of it had the mark.
-        shown[max(contact.start, start) if contact.end > start else contact.start] = f"[{contact.kind}]"
+    shown = _without_contacts(text, start)
     first = start - len(before[-REACH:].split(" ", 1)[-1]) if len(before) > REACH else 0
     last = end + len(after[:REACH].rsplit(" ", 1)[0]) if len(after) > REACH else len(text)
     return Excerpt(
@@ -47,6 +46,30 @@ def excerpt_of_phrase(phrase: str, *texts: str | None) -> Excerpt:
             start, end = tokens[span.first].start, tokens[span.last - 1].end
             return excerpt(text[:start], text[start:end], text[end:])
     return excerpt("", phrase, "")
+
+
+def quotation(phrase: str | None, title: str | None, text: str | None) -> str:
+    """A short post whole. Of a long one, the words around the phrase, or else its start."""
+    whole = " ¶ ".join(filter(None, (title, text)))
+    if len(whole) <= _LONGEST_WHOLE:
+        return " ".join("".join(_without_contacts(_readable(whole), 0)).split())
+    found = excerpt_of_phrase(phrase, text, title) if phrase else excerpt("", "", whole)
+    return " ".join("".join(found).split())
+
+
+def web_address(url: str | None) -> str | None:
+    """Only one that is safe to make a link of."""
+    return url if url and len(url) <= _LONGEST_URL and _WEB_ADDRESS.match(url) else None
+
+
+def _without_contacts(text: str, mark: int) -> list[str]:
+    """An item for each character."""
+    shown = list(text)
+    for contact in contacts(text):
+        shown[contact.start : contact.end] = [""] * (contact.end - contact.start)
+        # Its stand-in takes the mark if any of it had the mark.
+        shown[max(contact.start, mark) if contact.end > mark else contact.start] = f"[{contact.kind}]"
+    return shown
 
 
 def _readable(text: str) -> str:

@@ -1,7 +1,7 @@
-"""The posts as the tables need them: each with its drugs and links, and without its text."""
+"""The posts as the tables need them: each with its drugs, links and cases, and without its text."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
@@ -10,72 +10,111 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from mcn_lib.files import storage
+from mcn_lib.reporting.cases.correcting import Corrector
+from mcn_lib.reporting.cases.reading import Case, CaseReader, Reaction, patient_of
+from mcn_lib.reporting.conditions import condition_name
 from mcn_lib.reporting.linking import Link, Linker
-from mcn_lib.reporting.settings import ReportSettings
+from mcn_lib.reporting.patients import age_band, sex_of
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.text.tokens import words
 
 UNKNOWN = "unknown"
 
-_OFFSETS = ("start", "end", "sentence_start", "sentence_end")
-_LINK = pa.struct({name: pa.int32() if name in _OFFSETS else pa.string() for name in Link._fields})
+_TYPES = {
+    **dict.fromkeys(("start", "end", "sentence_start", "sentence_end"), pa.int32()),
+    **dict.fromkeys(("is_treated", "serious", "pregnancy", "overdose", "misuse", "carer"), pa.bool_()),
+    **dict.fromkeys(("stopped", "lack_of_effect"), pa.bool_()),
+    **dict.fromkeys(("why_serious", "other_drugs", "stop_reason"), pa.list_(pa.string())),
+    "reactions": pa.list_(pa.struct(dict.fromkeys(Reaction._fields, pa.string()))),
+}
+_OF_A_CASE = (*Case._fields, "case_id", "wording", "review", "reviewer", "review_reason")
 _ADDED = pa.schema(
     {
         "drugs": pa.list_(pa.string()),
         "names": pa.list_(pa.struct({"drug": pa.string(), "name": pa.string()})),
-        "links": pa.list_(_LINK),
-        "wording": pa.string(),
+        "links": pa.list_(pa.struct({name: _TYPES.get(name, pa.string()) for name in Link._fields})),
+        "cases": pa.list_(pa.struct({name: _TYPES.get(name, pa.string()) for name in _OF_A_CASE})),
+        **dict.fromkeys(("condition", "age", "sex", "wording"), pa.string()),
     }
 )
-_KEPT = ("key", "site", "forum", "author", "seconds")
-_OF_A_MENTION = (
-    "field",
-    "start",
-    "end",
-    "text",
-    "concept_id",
-    "name",
-    "role",
-    "negated",
-    "hypothetical",
-    "experiencer",
-)
+_KEPT = ("key", "site", "forum", "author", "seconds", "first_run", "changed_run")
+_OF_A_MENTION = ("field", "start", "end", "text", "concept_id", "name", "role")
+_ASSERTION = ("negated", "hypothetical", "experiencer")
 # Two people can both write "Made me dizzy".
 _FEWEST_WORDS_OF_A_COPY = 10
 
 
-def linked_posts(stored: DataFrame, settings: ReportSettings, partitions: int) -> DataFrame:
-    """Of the posts with the same words, all but the earliest have `is_copy`. Months are UTC's."""
+class PostReader(NamedTuple):
+    linker: Linker
+    cases: CaseReader
+    corrector: Corrector
+
+    def read(self, post: dict[str, Any]) -> dict[str, Any]:
+        linked = self.linker.link(post)
+        patient = patient_of(post, linked)
+        cases, links = self.corrector.reviewed(post, self.cases.cases(post, linked, patient), linked.links)
+        about = next((case for case in cases if case.get("review") == "corrected"), patient._asdict())
+        return {
+            **{"drugs": linked.drugs, "names": linked.names, "links": links, "cases": cases},
+            **{"condition": condition_name(post["condition"]), "wording": _wording(post)},
+            **{"age": age_band(about["age"]), "sex": sex_of(about["sex"])},
+        }
+
+
+def linked_posts(stored: DataFrame, reader: PostReader, partitions: int) -> DataFrame:
+    """Of the posts with the same words and drugs, all but the earliest have `is_copy`. Months are UTC's.
+
+    `reporter` is the same for an author's posts and their copies. With no author, a post is its own reporter.
+    """
 
     def link(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        linker = Linker(settings)
         for batch in batches:
-            posts = batch.to_pylist()
-            rows = [linker.link(post)._asdict() | {"wording": _wording(post)} for post in posts]
-            added = pa.RecordBatch.from_pylist(rows, _ADDED)
+            added = pa.RecordBatch.from_pylist(list(map(reader.read, batch.to_pylist())), _ADDED)
             yield pa.RecordBatch.from_arrays(
                 [*batch.select(_KEPT).columns, *added.columns], [*_KEPT, *_ADDED.names]
             )
 
-    mentions = F.transform("mentions", lambda m: F.struct(*(m[name].alias(name) for name in _OF_A_MENTION)))
+    mentions = F.transform(
+        "mentions", lambda m: F.struct(*(m[n].alias(n) for n in _OF_A_MENTION + _ASSERTION))
+    )
+    # Format 1 noted only when a post was last read.
+    runs = (F.coalesce(name, "read_in_run").alias(name) for name in ("first_run", "changed_run"))
     posts = stored.where("english").select(
         post_key(),
-        *("site", "forum", "author", "title", "text", "drug", "condition"),
+        *(
+            "site",
+            "post_id",
+            "forum",
+            "author",
+            "title",
+            "text",
+            "drug",
+            "condition",
+            "age",
+            "sex",
+            "dose",
+            "facts",
+        ),
         F.expr("unix_seconds(date)").alias("seconds"),
+        *runs,
         mentions.alias("mentions"),
     )
     linked = posts.mapInArrow(link, StructType([*posts.select(*_KEPT).schema, *from_arrow_schema(_ADDED)]))
-    earliest_first = Window.partitionBy("wording").orderBy(F.asc_nulls_last("seconds"), "key")
+    earliest_first = (F.asc_nulls_last("seconds"), "key")
+    alike, copies = Window.partitionBy("wording"), Window.partitionBy("wording", "drugs")
     day = utc_day("seconds")
     return (
         linked.repartition(partitions, "wording")
         .withColumns(
-            {
-                "site": F.coalesce("site", F.lit(UNKNOWN)),
-                "forum": F.coalesce("forum", F.lit(UNKNOWN)),
+            {name: F.coalesce(name, F.lit(UNKNOWN)) for name in ("site", "forum", "condition", "age", "sex")}
+            | {name: F.min(name).over(copies) for name in ("first_run", "changed_run")}
+            | {
+                "day": day,
+                "year": F.coalesce(F.year(day).cast("string"), F.lit(UNKNOWN)),
                 "month": F.coalesce(F.substring(day.cast("string"), 1, 7), F.lit(UNKNOWN)),
                 "month_number": F.year(day) * 12 + F.month(day) - 1,
-                "is_copy": F.row_number().over(earliest_first) > 1,
+                "is_copy": F.row_number().over(copies.orderBy(*earliest_first)) > 1,
+                "reporter": F.first(F.coalesce("author", "key")).over(alike.orderBy(*earliest_first)),
             }
         )
         .drop("wording", "seconds")

@@ -1,14 +1,17 @@
-"""Which of a post's drugs each mention goes with, and in what role."""
+"""Which of a post's drugs each mention and each fact goes with, and in what role."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from mcn_lib.reporting import patients
 from mcn_lib.reporting.conditions import Treated
 from mcn_lib.reporting.drugs import DrugNames, Named, ingredients
 from mcn_lib.reporting.settings import ReportSettings
-from mcn_lib.tagging.labels import Role
+from mcn_lib.tagging.labels import FactKind, Role
+from mcn_lib.tagging.results import Field
 from mcn_lib.tagging.tagger import shipped_tagger
 from mcn_lib.text.quotes import without_quotes
 from mcn_lib.text.sentences import sentences
@@ -17,10 +20,12 @@ from mcn_lib.text.tokens import tokenize, word_set, words
 
 Row = Mapping[str, Any]
 
+_FIELDS: tuple[Field, ...] = ("title", "text")
 _BETWEEN_JOINT_DRUGS = word_set(", and or & / + plus along with of mg mcg xr xl er sr the my ( )")
 _BEFORE_ITS_DRUG = word_set("from on with of to by taking")
 _OWN_DRUG = word_set("this these")
 _REACH_FORWARD = 5
+_REACH_OF_A_UNIT = 12
 # Characters on each side of a mention. A sentence's tokens are few, but they and their gaps can be of any length.
 _REACH_OF_A_QUOTE = 250
 
@@ -35,17 +40,48 @@ class Link(NamedTuple):
     role: Role
     sentence_start: int
     sentence_end: int
+    is_treated: bool = False
+    """Whether the post's `condition` names it."""
+
+
+class Finding(NamedTuple):
+    """A link, with what only a case needs."""
+
+    link: Link
+    name: str
+    words: str
+    is_own: bool
+
+
+class LinkedFact(NamedTuple):
+    kind: FactKind
+    confidence: float
+    drugs: list[str]
+    words: str
+    after: str
+    """A few characters, for a number's unit."""
+    field: str
+    start: int
 
 
 class Linked(NamedTuple):
     drugs: list[str]
     names: list[tuple[str, str]]
     """Each drug with a name that the post gave it."""
-    links: list[Link]
+    findings: list[Finding]
+    facts: list[LinkedFact]
+    named: list[str]
+    """The drugs in its text, whether or not it counts for them."""
+    relatives: list[str]
+
+    @property
+    def links(self) -> list[Link]:
+        return [finding.link for finding in self.findings]
 
 
 class _Field:
     def __init__(self, text: str, mentions: list[Row], names: DrugNames) -> None:
+        self.text = text
         self.tokens = tokenize(without_quotes(text))
         self.words = [token.text for token in self.tokens]
         self.mentions = _with_roles(mentions, text)
@@ -67,58 +103,108 @@ class _Field:
         last = bisect_right(self.tokens, latest, first + 1, sentence.last, key=attrgetter("end"))
         return max(self.tokens[first].start, earliest), min(self.tokens[last - 1].end, latest)
 
-    def in_sentences(self) -> Iterator[tuple[Row, Span, Span]]:
+    def sentence_of(self, span: Span) -> Span:
         """A mention may reach across a stop, as "gained 5 lbs. a week" does."""
-        found = list(sentences(self.tokens)) if self.spans else []
-        ends = [sentence.last for sentence in found]
-        for mention, span in zip(self.mentions, self.spans, strict=True):
-            own = [span, *found[bisect_right(ends, span.first) : bisect_left(ends, span.last) + 1]]
-            yield mention, span, Span(min(own).first, max(sentence.last for sentence in own))
+        ends = attrgetter("last")
+        first = bisect_right(self._sentences, span.first, key=ends)
+        own = [span, *self._sentences[first : bisect_left(self._sentences, span.last, key=ends) + 1]]
+        return Span(min(own).first, max(sentence.last for sentence in own))
+
+    def topic(self, span: Span) -> list[str]:
+        """The drugs that were named last before it."""
+        before = bisect_left(self._joint, span.first, key=lambda group: group[0].span.first)
+        return sorted({named.drug for named in self._joint[before - 1]}) if before else []
+
+    @cached_property
+    def _sentences(self) -> list[Span]:
+        return list(sentences(self.tokens))
+
+    @cached_property
+    def _joint(self) -> list[list[Named]]:
+        return _joint(self.named, self.words)
+
+
+class _Subjects(NamedTuple):
+    """The drugs that a post is about."""
+
+    every: set[str]
+    given: list[str]
+    first_named: list[str]
+
+    def of(self, field: _Field, span: Span, sentence: Span, needs_one: bool) -> list[str]:
+        """A reaction in a sentence that names no drug goes with the one under discussion."""
+        subjects = self.given or sorted(self.every)
+        default = subjects if len(subjects) == 1 else []
+        nearest = _nearest_drugs(field, span, sentence, has_default=bool(default)) or default
+        if needs_one and not nearest:
+            nearest = self.given or field.topic(span) or self.first_named
+        return [drug for drug in nearest if drug in self.every]
 
 
 class Linker:
-    def __init__(self, settings: ReportSettings) -> None:
-        self._settings = settings
-        self._names = DrugNames(settings.drug_names)
+    def __init__(self, settings: ReportSettings, names: DrugNames) -> None:
+        self._settings, self._names = settings, names
 
     def link(self, post: Row) -> Linked:
-        fields = [
-            _Field(post[name] or "", [m for m in post["mentions"] if m["field"] == name], self._names)
-            for name in ("title", "text")
-        ]
+        fields = {
+            name: _Field(post[name] or "", [m for m in post["mentions"] if m["field"] == name], self._names)
+            for name in _FIELDS
+        }
         given = self._names.of_column(post["drug"])
-        for field in fields:
+        for field in fields.values():
             field.named = _as_given(field, given)
+        named = [(drug, span.phrase(field.tokens)) for field in fields.values() for span, drug in field.named]
         drugs, names = set(given), {(given[0], post["drug"])} if len(given) == 1 else set()
         if self._settings.drugs_in_text in (("always",) if given else ("always", "unless_column")):
-            for field in fields:
-                drugs.update(named.drug for named in field.named)
-                names.update((drug, span.phrase(field.tokens)) for span, drug in field.named)
+            drugs.update(drug for drug, _ in named)
+            names.update(named)
+        subjects = _Subjects(drugs, given, [drug for drug, _ in named[:1]])
+        relatives = patients.relatives([word for field in fields.values() for word in field.words])
+        treated = Treated(post["condition"])
         return Linked(
-            sorted(drugs), sorted(names), list(self._links(fields, drugs, given, post["condition"]))
+            sorted(drugs),
+            sorted(names),
+            [one for field in fields.values() for one in self._findings(field, subjects, treated, relatives)],
+            list(_facts(post, fields, subjects)),
+            sorted({drug for drug, _ in named}),
+            relatives,
         )
 
-    def _links(
-        self, fields: list[_Field], drugs: set[str], given: list[str], condition: str | None
-    ) -> Iterator[Link]:
-        subjects = given or sorted(drugs)
-        default = subjects if len(subjects) == 1 else []
-        treated = Treated(condition)
-        for field in fields:
-            for mention, span, sentence in field.in_sentences():
-                if not self._counts(mention):
-                    continue
-                nearest = _nearest_drugs(field, span, sentence, has_default=bool(default)) or default
+    def _findings(
+        self, field: _Field, subjects: _Subjects, treated: Treated, relatives: list[str]
+    ) -> Iterator[Finding]:
+        for mention, span in zip(field.mentions, field.spans, strict=True):
+            sentence, is_treated = field.sentence_of(span), treated.covers(mention)
+            role = "indication" if is_treated and mention["role"] == "unclear" else mention["role"]
+            drugs = subjects.of(field, span, sentence, needs_one=role == "reaction")
+            is_own = mention["experiencer"] == "self"
+            is_the_takers = is_own or (
+                mention["role"] != "unclear"
+                and bool(drugs)
+                and not patients.are_all_pets(relatives)
+                and not patients.addresses_the_reader(field.words[sentence.first : span.first])
+            )
+            kinds = {name: mention[name] for name in ("negated", "hypothetical")} | {
+                "other": not is_the_takers
+            }
+            if all(kind in self._settings.include for kind, holds in kinds.items() if holds):
                 where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
-                role = treated.role(mention)
                 around = field.quote(mention, sentence)
-                linked = [Link(*where, drug, role, *around) for drug in nearest if drug in drugs]
-                yield from linked or [Link(*where, None, role, *around)]
+                for drug in list[str | None](drugs) or [None]:
+                    link = Link(*where, drug, role, *around, is_treated)
+                    yield Finding(link, mention["name"], mention["text"], is_own)
 
-    def _counts(self, mention: Row) -> bool:
-        kinds = {"negated": mention["negated"], "hypothetical": mention["hypothetical"]}
-        kinds["other"] = mention["experiencer"] == "other"
-        return all(kind in self._settings.include for kind, holds in kinds.items() if holds)
+
+def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
+    facts = post["facts"]
+    if facts is None:  # format 1 stored none
+        facts = [f._asdict() for name in _FIELDS for f in shipped_tagger().tag(fields[name].text).facts(name)]
+    for fact in facts:
+        field, start, end = fields[fact["field"]], fact["start"], fact["end"]
+        span = span_of(field.tokens, start, end)
+        drugs = subjects.of(field, span, field.sentence_of(span), needs_one=True)
+        said = field.text[start:end], field.text[end : end + _REACH_OF_A_UNIT]
+        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said, fact["field"], start)
 
 
 def _with_roles(mentions: list[Row], text: str) -> list[Row]:

@@ -6,12 +6,14 @@ from typing import Literal
 from pydantic import Field, PositiveInt
 
 from mcn_lib.errors import InputError
-from mcn_lib.files.source import Encoding
 from mcn_lib.linking.settings import NormalizerSettings
 from mcn_lib.mining.settings import MiningSettings
+from mcn_lib.reporting.drugs import DrugSettings
+from mcn_lib.reporting.expected import ExpectedSettings
+from mcn_lib.reporting.groups import GroupSettings
 from mcn_lib.settings import Settings
 
-TREND_GROUPINGS = ("drug", "site", "forum")
+TREND_GROUPINGS = ("drug", "site", "forum", "condition", "age", "sex")
 GROUPINGS = (*TREND_GROUPINGS, "month", "role")
 
 
@@ -25,28 +27,27 @@ def groupings(by: Sequence[str], allowed: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-class ReportSettings(Settings):
+class ReportSettings(DrugSettings, ExpectedSettings, GroupSettings):
     include: list[Literal["negated", "hypothetical", "other"]] = []
-    """Kinds of mention to count, beside the affirmed ones about the writer."""
+    """Kinds of mention to count, beside the affirmed ones about the writer or the person who takes the drug."""
     min_posts: PositiveInt = 3
-    """An odds ratio, a trend or a row of the report needs this many posts, unless its concept is watched."""
+    """A signal needs this many cases. So does a row of a table, unless its concept is serious or watched."""
     watch: list[str] = []
     """Ids or names of concepts that show from a single post, as do the concepts below them."""
     watch_file: str | None = None
     """More of those, one a line. `--watch` sets it."""
-    encoding: Encoding | None = None
-    """Of that file, if it is not UTF-8."""
     drugs_in_text: Literal["unless_column", "always", "never"] = "unless_column"
     """When a post counts for the drugs that its text names. By default, only if it has no `drug`."""
-    drug_names: dict[str, str | None] = {}
-    """Names to add or correct, each with its ingredients, as in `{vicodin: hydrocodone + acetaminophen}`. Null marks
-    a name that is no drug."""
     comparator: list[str] = []
-    """The drugs that an odds ratio compares with. Empty: all other drugs."""
+    """The drugs that each is compared with. Empty: all other drugs."""
+    strata: list[Literal["site", "year", "condition", "age", "sex"]] = ["site", "year"]
+    """Expected counts are taken among the cases that share these."""
+    model: str | None = None
+    """The model that reads labels' text. Null: the one that scored the posts, if it is still where it was."""
     drugs: list[str] = []
-    """The drugs that the report offers. Empty: the 100 with the most posts. `--drug` sets it."""
+    """The drugs of the report and the digest. Empty: all, or in the report the 100 with the most posts. `--drug` sets it."""
     text: bool = True
-    """Whether the report holds example posts, phrases and the names of forums. `--no-text` leaves them out."""
+    """Whether the report and the digest hold posts, phrases and the names of forums. `--no-text` leaves them out."""
     guard_formulas: bool = True
     """In a CSV export, put `'` before text that a spreadsheet would take for a formula."""
 

@@ -1,6 +1,9 @@
 """An output of `mcn score`, read at one version, and the frames that all its tables start from."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any, Literal
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -8,15 +11,26 @@ from pyspark.sql import functions as F
 from upath import UPath
 
 from mcn_lib.errors import InputError
-from mcn_lib.reporting.drugs import DrugNames
+from mcn_lib.reporting.cases.correcting import Corrector
+from mcn_lib.reporting.cases.reading import CaseReader
+from mcn_lib.reporting.drugs import load_drug_names
+from mcn_lib.reporting.expected import load_expected
+from mcn_lib.reporting.groups import Group, load_groups
 from mcn_lib.reporting.hierarchy import organ_class, rolls_up_to, watch_list
-from mcn_lib.reporting.linked import linked_posts
+from mcn_lib.reporting.linked import PostReader, linked_posts
+from mcn_lib.reporting.linking import Linker
+from mcn_lib.reporting.serious import serious_concepts
 from mcn_lib.reporting.settings import ReportingConfig
-from mcn_lib.scoring.concepts import read_output
+from mcn_lib.scoring.case_decisions import read_case_decisions
+from mcn_lib.scoring.concepts import read_output, scoring_model
 from mcn_lib.scoring.manifest import Files
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import REJECTED, STORED_POSTS
 from mcn_lib.spark.frames import read_files
+from mcn_lib.tagging.results import Mention
+
+Level = Literal["concept", "rolled_up", "grouped"]
+"""What a mention counts for: its concept, that and all above it, or its groups. With no group, it counts for itself."""
 
 _POSTS_PER_TASK = 10_000
 
@@ -29,53 +43,106 @@ class Study:
         self.manifest, self.terminology = read_output(out)
         self.watch_list = watch_list(self.manifest, self.terminology, self.settings)
         self.watched = self.terminology.descendants(self.watch_list)
+        self.serious = serious_concepts(self.terminology, self.settings)
+        self.groups = load_groups(self.terminology, self.settings)
+        self.drug_names = load_drug_names(self.settings)
         self.has_organ_classes = any(concept.primary_soc for concept in self.terminology.concepts)
         # Spark does not fit a cached frame's partitions to its size, and 200 of them slow a small output.
         self.partitions = self.manifest.posts // _POSTS_PER_TASK + 1
         self.stored = self._read([part.files for part in self.manifest.parts.values()], STORED_POSTS)
         self.rejected = self._read(list(self.manifest.rejected.values()), REJECTED)
+        self._kept: list[DataFrame] = []
 
     @cached_property
     def posts(self) -> DataFrame:
-        return linked_posts(self.stored, self.settings, self.partitions).persist()
+        corrector = Corrector(read_case_decisions(self.out)[1].standing(), self.terminology, self.serious)
+        cases = CaseReader(self.terminology, self.serious)
+        reader = PostReader(Linker(self.settings, self.drug_names), cases, corrector)
+        return self.kept(linked_posts(self.stored, reader, self.partitions))
+
+    def kept(self, frame: DataFrame) -> DataFrame:
+        """Cached until `release`."""
+        self._kept.append(frame)
+        return frame.persist()
 
     def release(self) -> None:
-        for name in ("posts", "_counted_for", "concepts"):
-            if name in self.__dict__:
-                self.__dict__.pop(name).unpersist()
+        while self._kept:
+            self._kept.pop().unpersist()
+        for name in ("posts", "_counted_for", "concepts", "expected", "run_days"):
+            self.__dict__.pop(name, None)
 
-    def hits(self) -> DataFrame:
-        """A row for each link, and with `rolled_up`, one more for its concept and for each above that."""
+    def hits(self, level: Level = "concept") -> DataFrame:
+        """A row for each link and each `concept_id` that it counts for. `mentioned` is its own."""
         links = self.posts.selectExpr("*", "inline(links)").drop("links", "names")
-        mentioned = links.withColumnRenamed("concept_id", "mentioned")
-        return mentioned.join(F.broadcast(self._counted_for), "mentioned")
+        counted_for = self._counted_for.where(F.col("level") == level)
+        return links.withColumnRenamed("concept_id", "mentioned").join(F.broadcast(counted_for), "mentioned")
 
     @cached_property
     def concepts(self) -> DataFrame:
-        nodes = self.terminology.nodes
-        ids = sorted({id_ for ids in self._above.values() for id_ in ids})
-        rows = [
-            (id_, nodes[id_].name, organ_class(self.terminology, id_), id_ in self.watched) for id_ in ids
-        ]
-        columns = "concept_id string, name string, organ_class string, watched boolean"
-        return self.spark.createDataFrame(rows, columns).coalesce(1).persist()
+        """All that a hit may count for, groups too."""
+        nodes, rows = self.terminology.nodes, {}
+        for group in {group for groups in self.groups_of.values() for group in groups}:
+            rows[group.group_id] = (group.name, None, None, group.members <= self.watched)
+        for id_ in {id_ for ids in self._above.values() for id_ in ids}:
+            groups = "; ".join(group.name for group in self.groups_of.get(id_, ())) or None
+            rows[id_] = (nodes[id_].name, organ_class(self.terminology, id_), groups, id_ in self.watched)
+        columns = "concept_id string, name string, organ_class string, groups string, watched boolean"
+        return self._small(((id_, *row) for id_, row in sorted(rows.items())), columns)
 
-    def is_shown(self) -> Column:
-        return (F.col("posts") >= self.settings.min_posts) | F.col("watched")
+    @cached_property
+    def groups_of(self) -> dict[str, list[Group]]:
+        """For the concepts that are mentioned."""
+        found = defaultdict(list)
+        for group in self.groups:
+            for id_ in group.members & self.mentioned:
+                found[id_].append(group)
+        return dict(found)
 
-    def drugs(self, names: list[str], setting: str) -> list[str]:
+    @cached_property
+    def expected(self) -> DataFrame:
+        """For each drug that has a label, the `expected_ids` among the concepts that are mentioned."""
+
+        def drug_of(name: str) -> str | None:
+            return drug if (drug := self.drug_names.of_name(name)) in self.posts_by_drug else None
+
+        def annotate(texts: list[str]) -> list[list[Mention]]:
+            return model().annotate(texts)
+
+        model = scoring_model(self.manifest, self.settings.model)
+        labels = load_expected(self.settings, self.terminology, drug_of, annotate)
+        if self.settings.expected is not None and not labels:
+            raise InputError(
+                f"report.expected: {self.settings.expected} is for no drug that these posts are about."
+            )
+        rows = ((drug, sorted(ids & self.mentioned)) for drug, ids in labels.items())
+        return self._small(rows, "drug string, expected_ids array<string>")
+
+    @cached_property
+    def run_days(self) -> DataFrame:
+        rows = ((run.run, run.finished.date()) for run in self.manifest.runs)
+        return self._small(rows, "first_run int, run_day date")
+
+    def checked_run(self, run: int) -> int:
+        if not 0 <= run <= len(self.manifest.runs):
+            raise InputError(f"{self.out} has had no run {run}. Its last is {len(self.manifest.runs)}.")
+        return run
+
+    def is_shown(self, count: str = "posts") -> Column:
+        return (F.col(count) >= self.settings.min_posts) | F.col("watched")
+
+    @cached_property
+    def posts_by_drug(self) -> dict[str, int]:
+        """The commonest first."""
+        rows = self.posts.select(F.explode("drugs").alias("drug")).groupBy("drug").count().collect()
+        return dict(sorted(rows, key=lambda row: (-row[1], row[0])))
+
+    def drugs(self, names: Sequence[str], setting: str) -> list[str]:
         """The drugs that a user's names stand for, each of which must have posts."""
-        if not names:
-            return []
-        namer = DrugNames(self.settings.drug_names)
-        drugs = {name: namer.of_name(name) or name for name in names}
-        every = self.posts.select(F.explode("drugs").alias("drug"))
-        present = {row.drug for row in every.where(F.col("drug").isin(*drugs.values())).distinct().collect()}
-        if absent := [name for name, drug in drugs.items() if drug not in present]:
-            commonest = every.groupBy("drug").count().orderBy(F.desc("count"), "drug").limit(5).collect()
+        drugs = {name: self.drug_names.of_name(name) or name for name in names}
+        if absent := [name for name, drug in drugs.items() if drug not in self.posts_by_drug]:
             raise InputError(
                 f"{setting}: no post in {self.out} is about {', '.join(absent)}. "
-                f"The commonest drugs there are: {'; '.join(row.drug for row in commonest) or 'none'}."
+                f"The commonest drugs there are: {'; '.join(list(self.posts_by_drug)[:5]) or 'none'}."
             )
         return list(dict.fromkeys(drugs.values()))
 
@@ -84,16 +151,26 @@ class Study:
         return self.drugs(self.settings.comparator, "report.comparator")
 
     @cached_property
+    def mentioned(self) -> set[str]:
+        return {id_ for (id_,) in self.posts.select(F.explode("links.concept_id")).distinct().collect()}
+
+    @cached_property
     def _above(self) -> dict[str, set[str]]:
-        ids = self.posts.select(F.explode("links.concept_id")).distinct().collect()
-        return {id_: rolls_up_to(self.terminology, id_) for (id_,) in ids}
+        return {id_: rolls_up_to(self.terminology, id_) for id_ in self.mentioned}
 
     @cached_property
     def _counted_for(self) -> DataFrame:
-        rows = [(id_, id_, False) for id_ in self._above]
-        rows += [(id_, other, True) for id_, above in self._above.items() for other in above]
-        columns = "mentioned string, concept_id string, rolled_up boolean"
-        return self.spark.createDataFrame(rows, columns).coalesce(1).persist()
+        rows = []
+        for id_, above in self._above.items():
+            groups = [group.group_id for group in self.groups_of.get(id_, ())]
+            levels = {"concept": [id_], "rolled_up": sorted(above), "grouped": groups or [id_]}
+            rows += [
+                (id_, other, level, id_ in self.serious) for level, ids in levels.items() for other in ids
+            ]
+        return self._small(rows, "mentioned string, concept_id string, level string, is_serious boolean")
+
+    def _small(self, rows: Iterable[tuple[Any, ...]], columns: str) -> DataFrame:
+        return self.kept(self.spark.createDataFrame(list(rows), columns).coalesce(1))
 
     def _read(self, groups: list[Files], schema: pa.Schema) -> DataFrame:
         return read_files(self.spark, Record(self.out).paths(groups), schema)

@@ -5,7 +5,7 @@ They name phrases and concept ids and nothing of a model, so they outlast it.
 
 import logging
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 from upath import UPath
@@ -20,6 +20,8 @@ log = logging.getLogger("mcn")
 
 FORMAT_VERSION = 1
 _FOLDER = "decisions"
+
+_Stored = TypeVar("_Stored", bound=BaseModel)
 
 
 class Meaning(NamedTuple):
@@ -36,6 +38,7 @@ class Decision(BaseModel):
     """None for a rejected phrase."""
     name: str | None
     decided: datetime
+    reviewer: str | None = None
 
 
 class Decisions(BaseModel):
@@ -68,15 +71,22 @@ class Decisions(BaseModel):
 
 
 def read_decisions(out: UPath) -> tuple[int, Decisions]:
+    return read_last(Journal(out / _FOLDER), Decisions)
+
+
+def write_decisions(out: UPath, after: int, decisions: Decisions) -> None:
+    write_next(Journal(out / _FOLDER), after, decisions)
+
+
+def read_last(journal: Journal, kind: type[_Stored]) -> tuple[int, _Stored]:
     """The number of the last file, and what it holds."""
-    journal = Journal(out / _FOLDER)
     if not (number := journal.last_number()):
-        return 0, Decisions()
+        return 0, kind()
     path = journal.path(number)
     try:
         fields = journal.read(number)
-        if fields["format_version"] <= FORMAT_VERSION:
-            return number, Decisions.model_validate(fields)
+        if fields["format_version"] <= kind.model_fields["format_version"].default:
+            return number, kind.model_validate(fields)
     except (KeyError, TypeError, ValueError):
         raise InputError(
             f"{path} is damaged. Restore it, or remove it to go back to the one before."
@@ -84,10 +94,10 @@ def read_decisions(out: UPath) -> tuple[int, Decisions]:
     raise InputError(f"{path} was written by a newer mcn. Upgrade mcn.")
 
 
-def write_decisions(out: UPath, after: int, decisions: Decisions) -> None:
+def write_next(journal: Journal, after: int, decisions: BaseModel) -> None:
     try:
-        Journal(out / _FOLDER).append(after, decisions.model_dump_json(indent=1))
+        journal.append(after, decisions.model_dump_json(indent=1))
     except FileExistsError:
         raise InputError(
-            f"Other decisions were saved in {out} meanwhile, and these were not. Run it again."
+            f"Other decisions were saved in {journal.folder.parent} meanwhile, and these were not. Run it again."
         ) from None

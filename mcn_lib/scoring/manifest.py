@@ -36,6 +36,8 @@ class Run(BaseModel):
     started: datetime
     finished: datetime
     source: str | None
+    model: str | None = None
+    """Its folder. None in format 1."""
     model_id: str
     tagger_id: str | None = None
     """None in format 1, whose mentions have no role."""

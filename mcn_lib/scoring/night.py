@@ -111,6 +111,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
                 started=started,
                 finished=datetime.now(UTC),
                 source=_name_of(source),
+                model=_name_of(model.folder),
                 model_id=model.model_id,
                 tagger_id=tagger_id(),
                 decisions_id=decisions.decisions_id,

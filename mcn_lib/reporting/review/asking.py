@@ -24,7 +24,7 @@ _OTHERS = [f"candidate_{number}" for number in range(2, 6)]
 _COLUMNS = ("phrase", "posts", "suggestion", "decision", "correction", "example", "status", "score", *_OTHERS)
 
 
-def write_review(study: Study, model: storage.Location, path: UPath) -> int:
+def write_review(study: Study, stored: DataFrame, model: storage.Location, path: UPath) -> int:
     from mcn_lib.normalizer.loaded import LoadedModel
 
     check_new_sheet(path)
@@ -34,10 +34,10 @@ def write_review(study: Study, model: storage.Location, path: UPath) -> int:
     idle = {
         phrase: "decided, for a retired concept" for phrase in decisions.phrases if phrase not in verdicts
     }
-    uses = _uncertain(study.stored, settings.sure_score, set(decisions.phrases))
+    uses = _uncertain(stored, settings.sure_score, set(decisions.phrases))
     listed = [
         *(phrases.Phrase(phrase, 0, phrases.Excerpt("", "", ""), None) for phrase in idle),
-        *phrases.commonest(study.stored, uses, settings.phrases, settings.min_posts),
+        *phrases.commonest(stored, uses, settings.phrases, settings.min_posts),
     ]
     rows = []
     for phrase, ranked in zip(listed, normalizer.normalize(entry.phrase for entry in listed), strict=True):

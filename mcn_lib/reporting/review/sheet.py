@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from itertools import islice
 
 from upath import UPath
 
@@ -10,6 +11,8 @@ from mcn_lib.errors import InputError
 from mcn_lib.files import read_records, storage
 from mcn_lib.files.cells import BadCell, term_of
 from mcn_lib.reporting.destinations import SPREADSHEETS, check_name
+from mcn_lib.reporting.review.case_sheet import decide_cases
+from mcn_lib.reporting.review.faults import check_sheet
 from mcn_lib.scoring.concepts import read_output
 from mcn_lib.scoring.decisions import Decision, Decisions, read_decisions, write_decisions
 from mcn_lib.terminology.choosing import ConceptChooser
@@ -23,7 +26,6 @@ _SPELLINGS = {answer: answer for answer in ANSWERS} | {
     "corrected": "correct",
     "rejected": "reject",
 }
-_MOST_FAULTS_LISTED = 10
 
 
 def check_new_sheet(path: UPath) -> None:
@@ -34,9 +36,11 @@ def check_new_sheet(path: UPath) -> None:
         )
 
 
-def decide(out: UPath, file: storage.Location, encoding: str | None) -> dict[str, int]:
+def decide(out: UPath, file: storage.Location, encoding: str | None, reviewer: str | None) -> dict[str, int]:
     """Adds the sheet's decisions to the stored ones: all of them, or none."""
     _, terminology = read_output(out)
+    if _is_of_cases(file, encoding):
+        return decide_cases(out, file, encoding, terminology, reviewer)
     answers = _read_sheet(file, encoding, ConceptChooser(terminology))
     number, before = read_decisions(out)
     phrases, now = dict(before.phrases), datetime.now(UTC)
@@ -45,7 +49,7 @@ def decide(out: UPath, file: storage.Location, encoding: str | None) -> dict[str
             phrases.pop(phrase, None)
         elif phrase not in phrases or phrases[phrase].concept_id != concept_id:
             name = concept_id and terminology.by_id[concept_id].name
-            phrases[phrase] = Decision(concept_id=concept_id, name=name, decided=now)
+            phrases[phrase] = Decision(concept_id=concept_id, name=name, decided=now, reviewer=reviewer)
     if phrases != before.phrases:
         write_decisions(out, number, Decisions(phrases=dict(sorted(phrases.items()))))
     given = Counter(answer for answer, _ in answers.values())
@@ -58,6 +62,13 @@ def labels(out: UPath) -> list[tuple[str, str]]:
     if rows := [(phrase, meaning.concept_id) for phrase, meaning in verdicts.items() if meaning]:
         return rows
     raise InputError(f"{out} holds no accepted or corrected phrases. Store some with mcn decide.")
+
+
+def _is_of_cases(file: storage.Location, encoding: str | None) -> bool:
+    rows = read_records(
+        file, "The review", ["decision"], encoding, optional=["case_id"], setting="--encoding"
+    )
+    return any("case_id" in row for _, row in islice(rows, 1))
 
 
 def _read_sheet(
@@ -82,16 +93,7 @@ def _read_sheet(
             first_rows.setdefault(phrase, number)
         except BadCell as error:
             faults.append(f"row {number} {error}")
-    if faults:
-        more = [f"and {len(faults) - _MOST_FAULTS_LISTED:,} more"] * (len(faults) > _MOST_FAULTS_LISTED)
-        lines = [
-            f"The review {file} was refused, and nothing was saved:",
-            *faults[:_MOST_FAULTS_LISTED],
-            *more,
-        ]
-        raise InputError("\n  ".join(lines))
-    if not answers:
-        raise InputError(f"The review {file} holds no decisions. Fill in its column `decision`, and save it.")
+    check_sheet(file, faults, bool(answers))
     return answers
 
 

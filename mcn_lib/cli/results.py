@@ -1,0 +1,40 @@
+"""The options and the session of the commands that read a scores folder."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from mcn_lib.cli.session import command_session
+from mcn_lib.config import Config
+from mcn_lib.files import storage
+from mcn_lib.reporting.hierarchy import watch_list
+from mcn_lib.scoring.concepts import read_output
+
+if TYPE_CHECKING:
+    from mcn_lib import Results
+
+scores_option = click.option("--scores", required=True, metavar="DIR", help="The output of `mcn score`.")
+sheet_option = click.option("--out", required=True, metavar="FILE", help="A .xlsx or .csv to write.")
+drug_option = click.option(
+    "--drug",
+    multiple=True,
+    metavar="NAME",
+    help="Only this drug, by brand or ingredient. It may be repeated.",
+)
+serious_option = click.option("--serious", is_flag=True, help="Only serious cases.")
+since_option = click.option(
+    "--since", type=int, metavar="RUN", help="Only what came or changed after this run."
+)
+
+
+@contextmanager
+def open_results(command: str, scores: str, config: Config) -> Iterator["Results"]:
+    """A wrong folder or watch list is reported before Spark starts."""
+    watch_list(*read_output(storage.locate(scores)), config.report)
+    with command_session(config, command) as spark:
+        from mcn_lib import Results
+
+        with closing(Results.load(spark, scores, config)) as results:
+            yield results

@@ -1,0 +1,1 @@
+"""Cases: what one post says of one drug."""

@@ -1,0 +1,178 @@
+"""A post's cases, from its links and facts. docs/cases.md gives the rules."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from mcn_lib.reporting import patients
+from mcn_lib.reporting.linking import Finding, Linked, LinkedFact
+from mcn_lib.reporting.lists.names import concept_names
+from mcn_lib.tagging.labels import FactKind
+from mcn_lib.terminology import Terminology
+from mcn_lib.text.tokens import plain_text
+
+LACK_OF_EFFECT = "Lack of effect"
+OUTCOMES: dict[FactKind, str] = {"death": "died", "disability": "lasting harm", "recovered": "recovered"}
+GROUNDS: dict[FactKind, str] = {
+    "death": "death",
+    "danger": "life-threatening",
+    "hospital": "hospital",
+    "disability": "disability",
+    "defect": "birth defect",
+}
+
+# Chosen on the tuning half. To miss a serious case costs more than to read a harmless one.
+_LEAST_CONFIDENCE: dict[FactKind, float] = {}
+_USUAL_CONFIDENCE = 0.3
+# A reaction to one of these states the fact too.
+_CONCEPTS_OF: dict[FactKind, list[str]] = {
+    "death": ["Fatal outcome", "=Death", "Sudden death", "Completed suicide"],
+    "hospital": ["Hospitalization"],
+    "danger": ["Suicide attempt"],
+    "pregnancy": ["Unintended pregnancy", "Pregnancy on contraception", "Miscarriage", "Ectopic pregnancy"],
+    "overdose": ["Overdose"],
+    "misuse": ["Drug abuse", "Drug misuse", "Drug dependence"],
+    "ineffective": ["Drug ineffective"],
+}
+_MOST_STATEMENTS, _LONGEST_STATEMENT = 5, 200
+
+
+class Reaction(NamedTuple):
+    concept_id: str
+    name: str
+    words: str
+
+
+class Case(NamedTuple):
+    """What the post does not say is None or empty."""
+
+    drug: str
+    reactions: list[Reaction]
+    serious: bool
+    why_serious: list[str]
+    serious_words: str | None
+    pregnancy: bool | None
+    overdose: bool | None
+    misuse: bool | None
+    carer: bool | None
+    age: str | None
+    sex: str | None
+    dose: str | None
+    onset: str | None
+    other_drugs: list[str]
+    stopped: bool | None
+    stop_reason: list[str]
+    outcome: str | None
+    lack_of_effect: bool | None
+
+
+class Patient(NamedTuple):
+    carer: bool | None
+    age: str | None
+    sex: str | None
+
+
+class CaseReader:
+    """It holds only ids, so that it can travel to workers."""
+
+    def __init__(self, terminology: Terminology, serious: frozenset[str]) -> None:
+        self.serious = serious
+        under = concept_names(terminology).under
+        self._kind_of = {id_: kind for kind, names in _CONCEPTS_OF.items() for id_ in under(names, [])}
+
+    def cases(self, post: Mapping[str, Any], linked: Linked, patient: Patient) -> Iterator[Case]:
+        """A drug has one if the post reports a reaction to it, or something else that a regulator asks for."""
+        for drug in linked.drugs:
+            findings = [f for f in linked.findings if f.link.drug == drug and f.link.role == "reaction"]
+            facts = [fact for fact in linked.facts if drug in fact.drugs and _is_likely(fact)]
+            kinds = {fact.kind for fact in facts}
+            kinds |= {self._kind_of[id_] for f in findings if (id_ := f.link.concept_id) in self._kind_of}
+            if not findings and kinds.isdisjoint(
+                {*GROUNDS, "pregnancy", "overdose", "misuse", "ineffective"}
+            ):
+                continue
+            reactions = _reactions(findings)
+            why = [ground for kind, ground in GROUNDS.items() if kind in kinds]
+            events = [reaction for reaction in reactions if reaction.concept_id in self.serious]
+            why += [event.name for event in events]
+            said = [
+                *(event.words for event in events),
+                *(fact.words for fact in facts if fact.kind in GROUNDS),
+            ]
+            yield Case(
+                drug=drug,
+                reactions=reactions,
+                serious=bool(why),
+                why_serious=why,
+                serious_words=_statements(said),
+                pregnancy="pregnancy" in kinds or None,
+                overdose="overdose" in kinds or None,
+                misuse="misuse" in kinds or None,
+                **patient._asdict(),
+                dose=post["dose"] or _statements(fact.words for fact in facts if fact.kind == "dose"),
+                onset=_statements(fact.words for fact in facts if fact.kind == "onset" and findings),
+                other_drugs=sorted({*linked.named, *linked.drugs} - {drug}),
+                stopped="stopped" in kinds or None,
+                stop_reason=self._stop_reasons(findings, facts, kinds) if "stopped" in kinds else [],
+                outcome=next((outcome for kind, outcome in OUTCOMES.items() if kind in kinds), None),
+                lack_of_effect="ineffective" in kinds or None,
+            )
+
+    def _stop_reasons(
+        self, findings: list[Finding], facts: list[LinkedFact], kinds: set[FactKind]
+    ) -> list[str]:
+        """The reactions in the sentence that says so, or else all. Withdrawal follows a stop, and is no reason."""
+        possible = [f for f in findings if self._kind_of.get(f.link.concept_id) != "ineffective"]
+        possible = [finding for finding in possible if "withdrawal" not in finding.name.lower()]
+        stops = [(fact.field, fact.start) for fact in facts if fact.kind == "stopped"][:_MOST_STATEMENTS]
+        named = [
+            finding
+            for finding in possible
+            for link in [finding.link]
+            if any(
+                field == link.field and link.sentence_start <= at < link.sentence_end for field, at in stops
+            )
+        ]
+        reasons = list(dict.fromkeys(finding.name for finding in named or possible))
+        return reasons + [LACK_OF_EFFECT] * ("ineffective" in kinds)
+
+
+def patient_of(post: Mapping[str, Any], linked: Linked) -> Patient:
+    """A site's columns may describe the writer, so for a carer's report the words come first."""
+    taken = [f for f in linked.findings if f.link.drug and f.link.role != "unclear"]
+    reactions = [finding for finding in taken if finding.link.role == "reaction"] or taken
+    is_carers = 2 * sum(finding.is_own for finding in reactions) < len(reactions)
+    facts = sorted(filter(_is_likely, linked.facts), key=lambda fact: -fact.confidence)
+    ages = [patients.stated_age(fact.words, fact.after) for fact in facts if fact.kind == "age"]
+    sexes = [patients.sex_of(fact.words) for fact in facts if fact.kind == "sex"]
+    sex = patients.sex_of(post["sex"])
+    if is_carers:
+        return Patient(
+            True,
+            _first([*ages, post["age"]]),
+            _first([*map(patients.sex_of, linked.relatives[:1]), *sexes, sex]),
+        )
+    return Patient(None, _first([post["age"], *ages]), _first([sex, *sexes]))
+
+
+def _is_likely(fact: LinkedFact) -> bool:
+    return fact.confidence >= _LEAST_CONFIDENCE.get(fact.kind, _USUAL_CONFIDENCE)
+
+
+def _first(values: Sequence[str | None]) -> str | None:
+    return next(filter(None, values), None)
+
+
+def _reactions(findings: list[Finding]) -> list[Reaction]:
+    """Each concept once, in the words that first state it."""
+    first: dict[str, Reaction] = {}
+    for link, name, words, _ in findings:
+        first.setdefault(link.concept_id, Reaction(link.concept_id, name, _readable(words)))
+    return list(first.values())
+
+
+def _statements(said: Iterable[str]) -> str | None:
+    return "; ".join(list(dict.fromkeys(map(_readable, said)))[:_MOST_STATEMENTS]) or None
+
+
+def _readable(words: str) -> str:
+    return " ".join(plain_text(words[:_LONGEST_STATEMENT]).split())
