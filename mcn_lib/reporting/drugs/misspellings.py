@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
-from string import ascii_lowercase
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -34,9 +33,10 @@ _SOUNDS = [
 class Misspellings:
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self._entries = entries
-        self._names = [key for key in entries if key.isalpha()]
+        self._by_length = defaultdict(list)
         self._common = defaultdict(list)
-        for name in self._names:
+        for name in filter(str.isalpha, entries):
+            self._by_length[len(name)].append(name)
             if entries[name].is_common and len(name) >= _SHORTEST:
                 self._common[_opening(name[:2])].append(name)
 
@@ -55,9 +55,10 @@ class Misspellings:
     def _has_a_rival(self, word: str, name: str) -> bool:
         """Another common drug as few edits away, or any other word that also sounds as close."""
         distance, drug = _distance(word, name), self._entries[name].drug
-        others = _within(distance[0], word, self._names)
-        others += _within(distance[0], word, _english_by_letter()[word[0]])
-        for other in others:
+        lengths = range(len(word) - distance[0], len(word) + distance[0] + 1)
+        shelves = [self._by_length.get(length, []) for length in lengths]
+        shelves += [_english_shelves().get((word[0], length), []) for length in lengths]
+        for other in (other for shelf in shelves for other in _within(distance[0], word, shelf)):
             # The dictionary of English has some drugs, and their plurals.
             entry = self._entries.get(other) or self._entries.get(other.removesuffix("s"))
             if entry and entry.drug == drug:
@@ -103,8 +104,8 @@ def _opening(letters: str) -> str:
 
 
 @cache
-def _english_by_letter() -> dict[str, list[str]]:
-    shelves: dict[str, list[str]] = {letter: [] for letter in ascii_lowercase}
+def _english_shelves() -> dict[tuple[str, int], list[str]]:
+    shelves = defaultdict(list)
     for word in english_words():
-        shelves.get(word[:1], []).append(word)
+        shelves[word[:1], len(word)].append(word)
     return shelves

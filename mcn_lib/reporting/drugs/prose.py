@@ -18,7 +18,7 @@ _TAKEN_AS = word_set(
     infusion infusions patch patches cream gel gum lozenges pellets mg mcg iu"""
 )
 _GIVING = word_set("gave gives made makes caused causes")
-_WITHIN_A_COMBINATION = ([], ["/"], ["with"], ["w", "/"], ["+"])
+_WITHIN_A_COMBINATION: tuple[list[str], ...] = ([], ["/"], ["with"], ["w", "/"], ["+"])
 
 
 def drugs_in(spelled: Sequence[str], matcher: Matcher) -> list[Match]:

@@ -83,7 +83,7 @@ def _terms_and_links(release: Release) -> tuple[list[_Term], Iterator[tuple[str,
 
 
 def _is_in_the_subset(member: Source) -> bool:
-    return "prescribe" in PurePosixPath(member.member or member.path.path).parts[-3:-1]
+    return "prescribe" in PurePosixPath(member.member or str(member.path)).parts[-3:-1]
 
 
 def _rrf_terms(member: Source) -> Iterator[_Term]:
