@@ -27,29 +27,34 @@ class Matcher:
     def __init__(self, entries: Mapping[str, Entry], corrects: bool = True) -> None:
         self.entries = entries
         self._misspellings = Misspellings(entries if corrects else {})
-        self._longest: dict[str, int] = {}
+        # For each first word of a name, the second words of longer names, and the most words that those have.
+        self._longer: dict[str, dict[str, int]] = {}
         for key in entries:
-            first = key.partition(" ")[0]
-            self._longest[first] = max(self._longest.get(first, 0), key.count(" ") + 1)
+            first, *rest = key.split()
+            seconds = self._longer.setdefault(first, {})
+            if rest:
+                seconds[rest[0]] = max(seconds.get(rest[0], 0), len(rest) + 1)
         self._opening = lru_cache(_REMEMBERED_WORDS)(self._as_opening)
 
     def matches(self, spelled: Sequence[str]) -> Iterator[Match]:
         """The longest at each place, from the left."""
-        free = 0
-        for first in compress(count(), map(self._opening, spelled)):
-            if first >= free and (match := self._at(spelled, first)):
+        free, openings = 0, list(map(self._opening, spelled))
+        for first, opening, second in compress(zip(count(), openings, [*spelled[1:], ""]), openings):
+            if not opening or first < free:
+                continue
+            longest = self._longer[opening].get(second.replace("'", ""), int(opening in self.entries))
+            if longest and (match := self._at(spelled, first, opening, longest)):
                 free = match.span.last
                 yield match
 
     def _as_opening(self, word: str) -> str | None:
         """The first word of a name that this word is, or is meant to be."""
         plain = word.replace("'", "")
-        known = (form for form in (plain, word.removesuffix("'s")) if form in self._longest)
+        known = (form for form in (plain, word.removesuffix("'s")) if form in self._longer)
         return next(known, None) or self._misspellings.meant_by(plain)
 
-    def _at(self, spelled: Sequence[str], first: int) -> Match | None:
-        opening = self._opening(spelled[first]) or ""
-        for last in range(min(first + self._longest[opening], len(spelled)), first, -1):
+    def _at(self, spelled: Sequence[str], first: int, opening: str, longest: int) -> Match | None:
+        for last in range(min(first + longest, len(spelled)), first, -1):
             entry = self.entries.get(" ".join([opening, *spelled[first + 1 : last]]).replace("'", ""))
             is_a_count = spelled[last - 1].isdigit() and not _COUNTED.isdisjoint(spelled[last : last + 1])
             if entry and not (is_a_count and last > first + 1):

@@ -48,8 +48,6 @@ def read_rxnorm(location: str) -> dict[str, str]:
     """Each name's drug. Obsolete names are kept, since old posts have them."""
     release = find_release(locate(location), TerminologySettings(), _SETTING)
     terms, links = _terms_and_links(release)
-    if not terms:
-        raise InputError(f"{_SETTING}: {release.path} holds no ingredient or brand of RxNorm.")
     ingredient_of = {id_: _ingredient(name) for id_, kind, name in terms if kind == "IN"}
     linked = defaultdict(set)
     for pair in links:
@@ -62,7 +60,10 @@ def read_rxnorm(location: str) -> dict[str, str]:
     brands |= {
         name_key(name): joined(linked[id_]) for id_, kind, name in terms if kind == "BN" and linked[id_]
     }
-    return {key: drug for key, drug in (brands | drugs).items() if key and drug}
+    names = {key: drug for key, drug in (brands | drugs).items() if key and drug}
+    if not names:
+        raise InputError(f"{_SETTING}: {release.path} holds no ingredient or brand of RxNorm.")
+    return names
 
 
 def _terms_and_links(release: Release) -> tuple[list[_Term], Iterator[tuple[str, ...]]]:
