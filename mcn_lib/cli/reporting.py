@@ -160,10 +160,11 @@ def links(**options: Any) -> None:
 )
 @config_options
 def omop(scores: str, out: str, suffix: str, config_file: str | None, overrides: Overrides) -> None:
-    """NOTE and NOTE_NLP of the OMOP CDM 5.4."""
+    """PERSON, NOTE and NOTE_NLP of the OMOP CDM 5.4."""
     config = load_config(config_file, overrides)
-    paths = {name: storage.locate(out) / f"{name}.{suffix}" for name in ("note", "note_nlp", "note_post")}
-    # All first, since the tables' ids fit only those of the same export.
+    names = ("person", "note", "note_nlp", "note_post")
+    paths = {name: storage.locate(out) / f"{name}.{suffix}" for name in names}
+    # All first, since a table's rows refer to those of the same export.
     for path in paths.values():
         check_export(path)
     with _results("export", scores, config) as results:

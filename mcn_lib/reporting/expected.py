@@ -23,7 +23,7 @@ from mcn_lib.terminology.wordings import entries
 
 _WHAT = "report.expected"
 _TABLES, _TEXTS = (".csv", ".tsv", ".xlsx"), (".txt", ".md")
-_TABLE_HEADER = re.compile(r'"?drug"?\s*[\t,;]', re.IGNORECASE)
+_TABLE_HEADER = re.compile(r'"?drug"? *[\t,;]|.*[\t,;] *"?drug"? *(?:[\t,;]|$)', re.IGNORECASE)
 _VAGUE_WORD = re.compile(
     r"\b(?:abnormal\w*|atypical|problem)\b|^(?:\w+ )?(?:disorder|disease)s?(?: of|$)", re.I
 )
@@ -123,4 +123,6 @@ def _is_a_table(source: Source) -> bool:
     """A spreadsheet saves tab-separated tables as .txt."""
     if _suffix(source) in _TABLES:
         return True
-    return bool(_TABLE_HEADER.match(next((line for line in checked_lines(source) if line.strip()), "")))
+    return bool(
+        _TABLE_HEADER.match(next((line.strip() for line in checked_lines(source) if line.strip()), ""))
+    )

@@ -1,66 +1,127 @@
-"""The tables NOTE and NOTE_NLP of the OMOP Common Data Model 5.4."""
+"""The tables PERSON, NOTE and NOTE_NLP of the OMOP Common Data Model 5.4."""
 
-from collections.abc import Iterable
-from itertools import accumulate
-
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from upath import UPath
 
 from mcn_lib.reporting.linked import utc_day
+from mcn_lib.reporting.omop_ids import id_key, registered_ids
 from mcn_lib.reporting.passages import with_passages
 from mcn_lib.reporting.study import Study
-from mcn_lib.scoring.ledger import post_key
+from mcn_lib.scoring.record import Record
 from mcn_lib.terminology import Concept
 from mcn_lib.terminology.omop import ENGLISH
 
-_PATIENT_SELF_REPORT, _UTF_8, _NO_CONCEPT = 32865, 32678, 0
-_LONGEST_VALUE = 250
+_PATIENT_SELF_REPORT, _UTF_8, _FEMALE, _MALE, _NO_CONCEPT = 32865, 32678, 8532, 8507, 0
+_UNKNOWN_YEAR = 0
+_LONGEST_VALUE, _LONGEST_SOURCE_VALUE = 250, 50
 _BEFORE_A_TERM = 80
 _AFTER_THE_TITLE = "\n\n"
+# A spreadsheet's guard would put a quote before a cell that starts so.
+_FORMULA_START = r"(?U)^(?:[\s\x1c-\x1f]*[=+\-@＝＋－＠]|[\t\r])"
+_FORMULA_MARKS = r"(?U)^[\s\x1c-\x1f=+\-@＝＋－＠]+"
+# PostgreSQL stores no NUL, and psql takes a line of `\.` for the end of the file, even inside quotes.
+_UNLOADABLE = r"\x00|(?m)^\\(?=\.$)"
+_AGE = r"(?i)^(\d{1,3})(?:\.0+)?(?:\s*(?:-|–|to)\s*(\d{1,3}))?\s*(?:y|yo|yrs?|years?(?: old)?)?$"
+_OLDEST = 120
 
 
-def tables(study: Study) -> dict[str, DataFrame]:
-    notes = _notes(study)
-    writer = Window.partitionBy(F.col("author").isNull(), F.coalesce("author", post_key()))
-    with_people = notes.withColumn("person_id", F.min("note_id").over(writer))
+def tables(study: Study, register: UPath | None = None) -> dict[str, DataFrame]:
+    """In the order in which they load. `register` is the folder that keeps the ids."""
+    posts = _posts(study)
+    mentions = _mentions(posts)
+    keys = posts.select(F.explode(F.array("note_key", "person_key")).alias("id_key"))
+    ids = registered_ids(
+        keys.union(mentions.select("note_nlp_key")), register or Record(study.out).folder / "omop_ids"
+    )
+
+    def with_ids(frame: DataFrame, *names: str) -> DataFrame:
+        for name in names:
+            frame = frame.join(ids.toDF(f"{name}_key", f"{name}_id"), f"{name}_key").drop(f"{name}_key")
+        return frame
+
+    notes = with_ids(posts, "note")
     return {
-        "note": _note(with_people).orderBy("note_id"),
-        "note_nlp": _note_nlp(notes, study).orderBy("note_nlp_id"),
-        "note_post": notes.select("note_id", "site", "post_id", "url").orderBy("note_id"),
+        "person": _person(with_ids(posts, "person")).orderBy(F.desc("person_id")),
+        "note": _note(with_ids(notes, "person")).orderBy(F.desc("note_id")),
+        "note_nlp": _note_nlp(with_ids(mentions, "note", "note_nlp"), notes, study).orderBy(
+            F.desc("note_nlp_id")
+        ),
+        "note_post": notes.select("note_id", "site", "post_id", "url").orderBy(F.desc("note_id")),
     }
 
 
-def _notes(study: Study) -> DataFrame:
-    """The model's ids are 32-bit integers, too short for a hash. Each part is numbered on from the one before."""
-    parts = study.manifest.parts
-    starts = zip(
-        parts,
-        _starts(p.posts for p in parts.values()),
-        _starts(p.mentions for p in parts.values()),
-        strict=False,
-    )
+def _posts(study: Study) -> DataFrame:
     runs = [(run.run, int(run.finished.timestamp()), f"mcn {run.mcn_version}") for run in study.manifest.runs]
-    create = study.spark.createDataFrame
-    posts = study.stored.join(
-        F.broadcast(create(list(starts), "in_part int, posts int, before int")), "in_part"
-    )
-    posts = posts.join(
-        F.broadcast(create(runs, "read_in_run int, scored long, system string")), "read_in_run"
-    )
-    in_part = Window.partitionBy("in_part").orderBy("site", "post_id")
+    scored = study.spark.createDataFrame(runs, "read_in_run int, scored long, system string")
     heading = F.when(F.length("title") > 0, F.concat("title", F.lit(_AFTER_THE_TITLE))).otherwise("")
-    return posts.withColumns(
+    whole = _loadable(F.concat_ws("", heading, "text"))
+    # The guard is made part of the note, so that the offsets count it in every format.
+    guard = F.when(whole.rlike(_FORMULA_START) & F.lit(study.settings.guard_formulas), "'").otherwise("")
+    by_author = F.when(F.col("author").isNotNull(), id_key("author", "author"))
+    return study.stored.join(F.broadcast(scored), "read_in_run").withColumns(
         {
-            "note_id": F.col("posts") + F.row_number().over(in_part),
-            "before": F.col("before") + F.sum(F.size("mentions")).over(in_part) - F.size("mentions"),
-            "note_text": F.concat_ws("", heading, "text"),
-            "text_start": F.length(heading),
+            "note_key": id_key("note", "site", "post_id"),
+            "person_key": by_author.otherwise(id_key("writer", "site", "post_id")),
+            "note_text": F.concat(guard, whole),
+            "title_start": F.length(guard),
+            "text_start": F.length(guard) + F.length(heading),
         }
     )
 
 
-def _starts(sizes: Iterable[int]) -> Iterable[int]:
-    return accumulate(sizes, initial=0)
+def _mentions(posts: DataFrame) -> DataFrame:
+    return (
+        posts.select("note_key", "title_start", "text_start", "scored", "system", F.posexplode("mentions"))
+        .select("*", "col.*")
+        .withColumn(
+            "note_nlp_key", id_key("mention", "note_key", "pos", "field", "start", "end", "concept_id")
+        )
+        .drop("col", "candidates")
+    )
+
+
+def _loadable(text: Column | str) -> Column:
+    return F.regexp_replace(text, _UNLOADABLE, " ")
+
+
+def _person(posts: DataFrame) -> DataFrame:
+    """The year of birth is from the latest post that gives one. Posts that disagree on the sex give none."""
+    youngest, oldest = (F.nullif(F.regexp_extract("age", _AGE, n), F.lit("")).cast("int") for n in (1, 2))
+    age = F.floor((youngest + F.coalesce(oldest, youngest)) / 2)
+    born = F.when(age <= _OLDEST, F.year(utc_day("unix_seconds(date)")) - age)
+    sex = F.lower("sex")
+    gender = F.when(sex.isin("f", "female", "woman"), _FEMALE).when(sex.isin("m", "male", "man"), _MALE)
+
+    def latest(value: Column) -> Column:
+        return F.max(F.when(value.isNotNull(), F.struct("date", value.alias("value"))))["value"]
+
+    def source_value(text: Column) -> Column:
+        return F.substring(_loadable(text), 1, _LONGEST_SOURCE_VALUE)
+
+    people = posts.groupBy("person_id").agg(
+        F.when(F.min(gender) == F.max(gender), F.min(gender)).alias("gender"),
+        latest(born).alias("born"),
+        latest(F.col("age")).alias("age"),
+        latest(F.col("sex")).alias("sex"),
+    )
+    return people.select(
+        "person_id",
+        F.coalesce("gender", F.lit(_NO_CONCEPT)).alias("gender_concept_id"),
+        F.coalesce("born", F.lit(_UNKNOWN_YEAR)).cast("int").alias("year_of_birth"),
+        *_empty("int", "month_of_birth", "day_of_birth"),
+        *_empty("timestamp", "birth_datetime"),
+        F.lit(_NO_CONCEPT).alias("race_concept_id"),
+        F.lit(_NO_CONCEPT).alias("ethnicity_concept_id"),
+        *_empty("int", "location_id", "provider_id", "care_site_id"),
+        source_value(F.concat_ws(", aged ", F.lit("forum writer"), "age")).alias("person_source_value"),
+        source_value(F.col("sex")).alias("gender_source_value"),
+        *_empty("int", "gender_source_concept_id"),
+        *_empty("string", "race_source_value"),
+        *_empty("int", "race_source_concept_id"),
+        *_empty("string", "ethnicity_source_value"),
+        *_empty("int", "ethnicity_source_concept_id"),
+    )
 
 
 def _note(notes: DataFrame) -> DataFrame:
@@ -71,7 +132,9 @@ def _note(notes: DataFrame) -> DataFrame:
         F.col("date").alias("note_datetime"),
         F.lit(_PATIENT_SELF_REPORT).alias("note_type_concept_id"),
         F.lit(_NO_CONCEPT).alias("note_class_concept_id"),
-        F.substring("title", 1, _LONGEST_VALUE).alias("note_title"),
+        F.substring(F.regexp_replace(_loadable("title"), _FORMULA_MARKS, ""), 1, _LONGEST_VALUE).alias(
+            "note_title"
+        ),
         "note_text",
         F.lit(_UTF_8).alias("encoding_concept_id"),
         F.when(F.col("english"), int(ENGLISH)).otherwise(_NO_CONCEPT).alias("language_concept_id"),
@@ -81,30 +144,26 @@ def _note(notes: DataFrame) -> DataFrame:
     )
 
 
-def _note_nlp(notes: DataFrame, study: Study) -> DataFrame:
+def _note_nlp(mentions: DataFrame, notes: DataFrame, study: Study) -> DataFrame:
     ids = study.stored.select(F.explode("mentions.concept_id")).distinct().collect()
     rows = [(id_, *_omop_ids(study.terminology.by_id[id_])) for (id_,) in ids]
     concepts = study.spark.createDataFrame(rows, "concept_id string, standard int, source int")
-    placed = (
-        notes.select("note_id", "text_start", "before", "scored", "system", F.posexplode("mentions"))
-        .select("*", "col.*")
-        .withColumn("offset", F.expr("start + if(field = 'text', text_start, 0)"))
-        .drop("col", "candidates")
-    )
+    term = F.regexp_replace(_loadable("text"), _FORMULA_MARKS, "")
+    start = F.expr("start + if(field = 'text', text_start, title_start)")
+    placed = mentions.withColumns({"offset": start + F.length("text") - F.length(term), "text": term})
     opening = f"greatest(`offset` - {_BEFORE_A_TERM}, 0)"
     texts = notes.selectExpr("note_id", "note_text as whole")
     quoted = with_passages(placed, texts, snippet=(opening, f"{opening} + {_LONGEST_VALUE}"))
-    mentions = quoted.join(F.broadcast(concepts), "concept_id")
     modifiers = F.format_string(
         "Negation=%s;Subject=%s;Conditional=%s;Concept=%s;Score=%s",
         *("negated", F.expr("if(experiencer = 'self', 'patient', 'other')"), "hypothetical", "concept_id"),
         F.round("score", 3).cast("string"),
     )
-    return mentions.select(
-        F.expr("cast(before + pos + 1 as int)").alias("note_nlp_id"),
+    return quoted.join(F.broadcast(concepts), "concept_id").select(
+        "note_nlp_id",
         "note_id",
         *_empty("int", "section_concept_id"),
-        "snippet",
+        F.regexp_replace("snippet", _FORMULA_MARKS, "").alias("snippet"),
         F.col("offset").cast("string"),
         F.substring("text", 1, _LONGEST_VALUE).alias("lexical_variant"),
         F.col("standard").alias("note_nlp_concept_id"),

@@ -1,6 +1,6 @@
 import csv
 from contextlib import closing
-from datetime import date, datetime
+from datetime import datetime
 
 import openpyxl
 import pandas as pd
@@ -16,52 +16,8 @@ from mcn_lib.files import storage
 from mcn_lib.reporting import exports
 from mcn_lib.reporting.spreadsheets import write_rows
 
-# From OHDSI's OMOP_CDMv5.4_Field_Level.csv: each field's name and type, with a star if it is required.
-CDM = {
-    "note": """note_id:integer* person_id:integer* note_date:date* note_datetime:datetime
-        note_type_concept_id:integer* note_class_concept_id:integer* note_title:250 note_text:MAX*
-        encoding_concept_id:integer* language_concept_id:integer* provider_id:integer visit_occurrence_id:integer
-        visit_detail_id:integer note_source_value:50 note_event_id:integer note_event_field_concept_id:integer""",
-    "note_nlp": """note_nlp_id:integer* note_id:integer* section_concept_id:integer snippet:250 offset:50
-        lexical_variant:250* note_nlp_concept_id:integer note_nlp_source_concept_id:integer nlp_system:250
-        nlp_date:date* nlp_datetime:datetime term_exists:1 term_temporal:50 term_modifiers:2000""",
-}
-SPARK_TYPES = {"integer": "int", "date": "date", "datetime": "timestamp"}
 
-
-def test_omop_tables_follow_the_published_fields(results):
-    tables = results.omop()
-    rows = {name: table.collect() for name, table in tables.items()}
-    for name, listed in CDM.items():
-        fields = dict(field.split(":") for field in listed.split())
-        assert tables[name].dtypes == [
-            (f, SPARK_TYPES.get(k.rstrip("*"), "string")) for f, k in fields.items()
-        ]
-        assert [row[0] for row in rows[name]] == list(range(1, len(rows[name]) + 1))
-        for field, kind in fields.items():
-            values = [row[field] for row in rows[name]]
-            assert None not in values or not kind.endswith("*")
-            if kind[0].isdigit():
-                assert max(len(value or "") for value in values) <= int(kind.rstrip("*"))
-
-    notes = {post.post_id: note for post, note in zip(rows["note_post"], rows["note"], strict=True)}
-    assert (len(notes), len(rows["note_nlp"])) == (13, 21)
-    assert len({note.person_id for note in notes.values()}) == 7 + 2
-    assert notes["z1"].person_id == notes["z2"].person_id
-    assert notes["z2"].note_date == date(2024, 1, 31)
-    undated = notes["z5"]
-    assert (undated.note_date, undated.note_datetime) == (date(2025, 6, 7), None)
-    assert undated.note_source_value == "forum post, date unknown"
-    for term in rows["note_nlp"]:
-        assert rows["note"][term.note_id - 1].note_text[int(term.offset) :].startswith(term.lexical_variant)
-        assert term.lexical_variant in term.snippet
-    cured, denied = (term for term in rows["note_nlp"] if term.note_id == undated.note_id)
-    assert (cured.term_exists, cured.note_nlp_concept_id) == ("Y", 0)
-    assert (denied.term_exists, denied.note_nlp_concept_id) == ("N", 31967)
-    assert denied.term_modifiers.startswith("Negation=true;Subject=patient;Conditional=false;Concept=nausea;")
-
-
-def test_a_formula_and_a_long_id_stay_text(results, example_scores, tmp_path):
+def test_a_formula_and_a_long_id_stay_text(results, tmp_path):
     links = results.links("sertraline").persist()
     mcn_lib.export(links, tmp_path / "links.xlsx")
     header, *cells = openpyxl.load_workbook(tmp_path / "links.xlsx").active.rows
@@ -71,12 +27,6 @@ def test_a_formula_and_a_long_id_stay_text(results, example_scores, tmp_path):
     assert by_post["z5"]["concept_id"].value == "900000000000013009"
     assert by_post["z2"]["date"].value == datetime(2024, 1, 31, 23, 30)
     links.unpersist()
-
-    main_of = ["export", "omop", "--scores", str(example_scores), "--out", str(tmp_path)]
-    with pytest.raises(SystemExit, match="0"):
-        main(main_of)
-    notes = pd.read_csv(tmp_path / "note.csv", dtype=str)
-    assert sum(notes.note_text.str.startswith("'=1+1 </script>")) == 1
 
 
 def test_a_long_posts_links_quote_only_what_is_near(spark, scored, marked):

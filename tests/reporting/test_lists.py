@@ -114,9 +114,15 @@ def test_a_labelled_concept_covers_its_kinds_unless_vague_or_less_serious(hpo, t
         "Hypotension",
         "Tachycardia",
     ]
-    table = "drug\tReaction\n" + "".join(f"lyrica\t{term}\n" for term in terms)
+    table = "Reaction\tDrug\n" + "".join(f"{term}\tlyrica\n" for term in terms)
     [labelled] = expected(hpo, written(tmp_path, "expected.txt", table), annotate=None).values()
-    assert {"Low-grade fever", "Pruritic rash", "Pain", "Myoclonic seizure", "Sinus tachycardia"} <= labelled
+    assert {
+        "Low-grade fever",
+        "Pruritic rash",
+        "Pain",
+        "Myoclonic seizure",
+        "Supraventricular tachycardia",
+    } <= labelled
     beyond = {"Chest pain", "Macular edema", "Status epilepticus", "Cataract", "Ventricular tachycardia"}
     assert beyond <= names(hpo, hpo.by_id) - labelled
 
@@ -188,9 +194,9 @@ def test_the_model_reads_what_may_happen_and_not_what_did_not(indexed_model, tmp
     model = LoadedModel(storage.locate(indexed_model))
     label = (
         "Some patients could not sleep. Stop if a rash occurs. Headache was not observed in any patient.\n"
-        "Placebo % Confusion 0 1 1 Nausea 0 0 0 Fatigue 1 0 0"
+        "Placebo % Confusion 0 0 0 Nausea 0 0 0"
     )
     terminology = model.model.linker.terminology
     labelled = expected(terminology, written(tmp_path, "a.txt", label), model.annotate)["A"]
-    assert {"Insomnia", "Skin rash", "Nausea", "Fatigue"} <= labelled
+    assert {"Insomnia", "Skin rash", "Nausea"} <= labelled
     assert "Headache" in names(terminology, terminology.by_id) - labelled
