@@ -111,7 +111,7 @@ class Tables:
         return resolutions(self._study.stored, self._study.drug_names)
 
     def omop(self) -> dict[str, DataFrame]:
-        """`note` and `note_nlp` of the OMOP CDM 5.4, and `note_post`, which says what post each note is."""
+        """`person`, `note` and `note_nlp` of the OMOP CDM 5.4, and `note_post`, which says what post each note is."""
         return omop.tables(self._study)
 
     def write_report(self, out: storage.Location) -> str:

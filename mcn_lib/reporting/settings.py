@@ -45,7 +45,7 @@ class ReportSettings(DrugSettings, ExpectedSettings, GroupSettings):
     model: str | None = None
     """The model that reads labels' text. Null: the one that scored the posts, if it is still where it was."""
     drugs: list[str] = []
-    """The drugs of the report and the digest. Empty: all, or in the report the 100 with the most posts. `--drug` sets it."""
+    """The drugs of the report and the digest. Empty: all, or for the report the 100 commonest. `--drug` sets it."""
     text: bool = True
     """Whether the report and the digest hold posts, phrases and the names of forums. `--no-text` leaves them out."""
     guard_formulas: bool = True

@@ -32,6 +32,7 @@ def signals(study: Study, level: Level = "concept") -> DataFrame:
         return f"if(role = 'reaction', {sql}, null)"
 
     taken_for = "if(role in ('indication', 'benefit') or is_treated, reporter, null)"
+    in_a_serious_case = "if(array_contains(serious_drugs, drug), reporter, null)"
     about = hits.groupBy("drug", "concept_id").agg(
         *(
             F.expr(sql).alias(name)
@@ -39,7 +40,7 @@ def signals(study: Study, level: Level = "concept") -> DataFrame:
                 "serious": f"every({of_reactions('is_serious')})",
                 "labelled": f"every({of_reactions('array_contains(expected_ids, mentioned)')})",
                 "taken_for": f"count(distinct {taken_for})",
-                "serious_cases": "count(distinct if(role = 'reaction' and array_contains(serious_drugs, drug), reporter, null))",
+                "serious_cases": f"count(distinct {of_reactions(in_a_serious_case)})",
                 "first_seen": f"min({of_reactions('coalesce(day, run_day)')})",
                 "first_run": f"min({of_reactions('first_run')})",
             }.items()

@@ -1,8 +1,8 @@
 """Counts and trends.
 
 Each takes a `population`, with one row for each post in each group, and `hits`, whose rows say that a post of a
-group mentions a concept. `groups` names the columns that both have, and `cells` the others that a hit has. Copies are left
-out, and a reporter counts once in a row of counts, and once a month in a trend.
+group mentions a concept. `groups` names the columns that both have, and `cells` the others that a hit has.
+Copies are left out, and a reporter counts once in a row of counts, and once a month in a trend.
 """
 
 from collections.abc import Sequence
