@@ -3,105 +3,130 @@
 A case is one reporter's account of a drug. Their later posts on it are follow-ups, which add to the first.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import DoubleType, StructField, StructType
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from mcn_lib.reporting import measures
 
 SIZES = ("cases", "total_cases", "comparator_cases", "comparator_total_cases")
 MEASURES = tuple(f"{name}{bound}" for name in ("ror", "prr", "ic") for bound in ("", "_low", "_high"))
 
+_COUNTS = pa.schema(
+    {
+        "drug": pa.string(),
+        "concept_id": pa.string(),
+        **dict.fromkeys(SIZES, pa.int64()),
+        "expected": pa.float64(),
+    }
+)
+_TABLE = pa.schema([*_COUNTS, *((name, pa.float64()) for name in MEASURES)])
+
+
+class _Tally(NamedTuple):
+    """Cases by stratum."""
+
+    own: dict[str, dict[int, int]]
+    compared: dict[int, int]
+    shared: dict[str, dict[int, int]]
+    """Those among `compared` that are also cases of the drug, and so are on its side alone."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Mapping[str, Any]]) -> "_Tally":
+        tally = cls(defaultdict(dict), {}, defaultdict(dict))
+        for row in rows:
+            if row["drug"] is None:
+                tally.compared[row["stratum"]] = row["compared"]
+            else:
+                tally.own[row["drug"]][row["stratum"]] = row["own"]
+                tally.shared[row["drug"]][row["stratum"]] = row["compared"]
+        return tally
+
+    def sides(self, drug: str, stratum: int) -> tuple[int, int]:
+        return self.own[drug].get(stratum, 0), self.compared.get(stratum, 0) - self.shared[drug].get(
+            stratum, 0
+        )
+
+    def totals(self) -> dict[str, tuple[int, int]]:
+        compared = sum(self.compared.values())
+        return {
+            d: (sum(own.values()), compared - sum(self.shared[d].values())) for d, own in self.own.items()
+        }
+
 
 def disproportion(hits: DataFrame, strata: Sequence[str], comparator: Sequence[str]) -> DataFrame:
-    """For each drug and concept, `SIZES`, `expected` and `MEASURES`. Only posts with one of `hits` are cases.
+    """For each drug and concept, `SIZES`, `expected` and `MEASURES`. Only posts with one of `hits` are cases."""
 
-    A case of both the drug and a comparator is on the drug's side alone.
-    """
+    def tallied(cases: DataFrame, having: Column, *keys: str) -> DataFrame:
+        """A row with no drug is for all of them."""
+        is_compared = (
+            F.arrays_overlap(having, F.array(*map(F.lit, comparator))) if comparator else F.lit(True)
+        )
+        rows = cases.withColumn("drug", F.explode(F.expr("concat(array(null), map_keys(of_drug))")))
+        own = F.array_contains(having, F.col("drug"))
+        counts = (
+            F.count(F.when(holds, 1)).alias(name) for name, holds in (("own", own), ("compared", is_compared))
+        )
+        return rows.groupBy(*keys, "drug", "stratum").agg(*counts)
 
-    def compares(drug: Column) -> Column:
-        return drug.isin(list(comparator)) if comparator else drug.isNotNull()
+    cases = _cases(hits, strata)
+    everything = _Tally.of(tallied(cases, F.map_keys("of_drug")).collect())
+    by_concept = cases.withColumn(
+        "concept_id", F.explode(F.expr("array_distinct(flatten(map_values(of_drug)))"))
+    )
+    having = F.expr("map_keys(map_filter(of_drug, (drug, concepts) -> array_contains(concepts, concept_id)))")
+    concepts = (
+        tallied(by_concept.withColumn("having", having), F.col("having"), "concept_id")
+        .groupBy("concept_id")
+        .agg(F.collect_list(F.struct("drug", "stratum", "own", "compared")).alias("rows"))
+    )
 
-    def count_if(condition: str) -> Column:
-        return F.count(F.when(F.expr(condition), 1))
+    def measure(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        totals = everything.totals()
+        for batch in batches:
+            rows = (row for concept in batch.to_pylist() for row in _counts(concept, everything, totals))
+            yield _with_measures(pa.RecordBatch.from_pylist(list(rows), _COUNTS))
 
+    return concepts.mapInArrow(measure, from_arrow_schema(_TABLE))
+
+
+def _cases(hits: DataFrame, strata: Sequence[str]) -> DataFrame:
+    """Each with its `stratum`, and the concepts `of_drug`, since one post may be the first on several."""
     stratum = F.xxhash64(F.lit(0), *strata).alias("stratum")
     accounts = hits.groupBy("reporter", "drug").agg(
         F.min(F.struct(F.isnull("day"), "day", "key", stratum)).alias("first"),
         F.collect_set("concept_id").alias("concepts"),
     )
-    cases = (
-        accounts.groupBy("first.key", "first.stratum")
-        .agg(F.map_from_entries(F.collect_list(F.struct("drug", "concepts"))).alias("of_drug"))
-        .withColumn("drugs", F.map_keys("of_drug"))
-        .withColumn("compared", F.exists("drugs", compares))
-    )
-    # A row with no concept counts the cases themselves, so one pass gives totals and counts alike.
-    concepts = F.expr("concat(array(null), array_distinct(flatten(map_values(of_drug))))")
-    having = F.expr("filter(drugs, d -> concept_id is null or array_contains(of_drug[d], concept_id))")
-    counted = (
-        cases.withColumn("concept_id", F.explode(concepts))
-        .withColumn("having", having)
-        .withColumn("compared", F.exists("having", compares))
-        .withColumn("drug", F.explode(F.expr("concat(array(null), drugs)")))
-        .groupBy("drug", "concept_id", "stratum")
-        .agg(count_if("array_contains(having, drug)").alias("own"), count_if("compared").alias("compared"))
-    )
-    return _with_measures(_tabled(counted))
+    of_drug = F.map_from_entries(F.collect_list(F.struct("drug", "concepts")))
+    return accounts.groupBy("first.key", "first.stratum").agg(of_drug.alias("of_drug"))
 
 
-def _tabled(counted: DataFrame) -> DataFrame:
-    """The sizes over all strata, and the sum of each stratum's expected count."""
-
-    def part(has_drug: bool, has_concept: bool, prefix: str) -> DataFrame:
-        rows = counted.where(
-            (F.col("drug").isNotNull() == has_drug) & (F.col("concept_id").isNotNull() == has_concept)
-        )
-        keys = [*["drug"] * has_drug, *["concept_id"] * has_concept, "stratum"]
-        return rows.select(*keys, *(F.col(name).alias(f"{prefix}_{name}") for name in ("own", "compared")))
-
-    pairs, drugs = part(True, True, "pair"), part(True, False, "drug")
-    concepts, everything = part(False, True, "concept"), part(False, False, "all")
-    reported = pairs.where("pair_own > 0").select("drug", "concept_id").distinct()
-    in_strata = (
-        reported.join(drugs.join(everything, "stratum"), "drug")
-        .join(concepts, ["concept_id", "stratum"], "left")
-        .join(pairs, ["drug", "concept_id", "stratum"], "left")
-        .fillna(0)
-    )
-    share = "(pair_own + concept_compared - pair_compared) / (drug_own + all_compared - drug_compared)"
-    summed = in_strata.groupBy("drug", "concept_id").agg(
-        *(F.sum(name).alias(name) for name in ("pair_own", "pair_compared", "drug_own", "drug_compared")),
-        F.sum(F.expr(f"drug_own * {share}")).alias("expected"),
-    )
-    of_concept = concepts.groupBy("concept_id").agg(F.sum("concept_compared").alias("concept_compared"))
-    return (
-        summed.join(of_concept, "concept_id")
-        .crossJoin(everything.agg(F.sum("all_compared").alias("all_compared")))
-        .selectExpr(
-            *("drug", "concept_id", "pair_own as cases", "drug_own as total_cases"),
-            "concept_compared - pair_compared as comparator_cases",
-            "all_compared - drug_compared as comparator_total_cases",
-            "expected",
-        )
-    )
-
-
-def _with_measures(table: DataFrame) -> DataFrame:
-    def measure(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            sizes = [batch[name].to_numpy() for name in SIZES]
-            figures = (
-                *measures.reporting_odds_ratio(*sizes),
-                *measures.proportional_reporting_ratio(*sizes),
-                *measures.information_component(sizes[0], batch["expected"].to_numpy()),
+def _counts(
+    concept: Mapping[str, Any], everything: _Tally, totals: Mapping[str, tuple[int, int]]
+) -> Iterator[dict[str, Any]]:
+    having = _Tally.of(concept["rows"])
+    for drug, (cases, others) in having.totals().items():
+        if cases:
+            expected = sum(
+                size * sum(having.sides(drug, stratum)) / sum(everything.sides(drug, stratum))
+                for stratum, size in sorted(everything.own[drug].items())
             )
-            added = (pa.array(figure, from_pandas=True) for figure in figures)
-            yield pa.record_batch([*batch.columns, *added], [*batch.schema.names, *MEASURES])
+            sizes = dict(zip(SIZES, (cases, totals[drug][0], others, totals[drug][1]), strict=True))
+            yield {"drug": drug, "concept_id": concept["concept_id"], **sizes, "expected": expected}
 
-    return table.mapInArrow(
-        measure, StructType([*table.schema, *(StructField(n, DoubleType()) for n in MEASURES)])
+
+def _with_measures(counts: pa.RecordBatch) -> pa.RecordBatch:
+    sizes = [counts[name].to_numpy() for name in SIZES]
+    figures = (
+        *measures.reporting_odds_ratio(*sizes),
+        *measures.proportional_reporting_ratio(*sizes),
+        *measures.information_component(sizes[0], counts["expected"].to_numpy()),
+    )
+    return pa.record_batch(
+        [*counts.columns, *(pa.array(figure, from_pandas=True) for figure in figures)], _TABLE.names
     )

@@ -13,6 +13,7 @@ from mcn_lib.files import storage
 from mcn_lib.reporting.cases.correcting import Corrector
 from mcn_lib.reporting.cases.reading import Case, CaseReader, Reaction, patient_of
 from mcn_lib.reporting.conditions import condition_name
+from mcn_lib.reporting.deaths import Deaths
 from mcn_lib.reporting.linking import Link, Linker
 from mcn_lib.reporting.patients import age_band, sex_of
 from mcn_lib.scoring.ledger import post_key
@@ -46,11 +47,12 @@ _FEWEST_WORDS_OF_A_COPY = 10
 
 class PostReader(NamedTuple):
     linker: Linker
+    deaths: Deaths
     cases: CaseReader
     corrector: Corrector
 
     def read(self, post: dict[str, Any]) -> dict[str, Any]:
-        linked = self.linker.link(post)
+        linked = self.deaths.checked(self.linker.link(post))
         patient = patient_of(post, linked)
         cases, links = self.corrector.reviewed(post, self.cases.cases(post, linked, patient), linked.links)
         about = next((case for case in cases if case.get("review") == "corrected"), patient._asdict())

@@ -24,6 +24,7 @@ _FIELDS: tuple[Field, ...] = ("title", "text")
 _BETWEEN_JOINT_DRUGS = word_set(", and or & / + plus along with of mg mcg xr xl er sr the my ( )")
 _BEFORE_ITS_DRUG = word_set("from on with of to by taking")
 _OWN_DRUG = word_set("this these")
+_FIRST_PERSON = word_set("i me my im i'm")
 _REACH_FORWARD = 5
 _REACH_OF_A_UNIT = 12
 # Characters on each side of a mention. A sentence's tokens are few, but they and their gaps can be of any length.
@@ -51,6 +52,8 @@ class Finding(NamedTuple):
     name: str
     words: str
     is_own: bool
+    before: list[str]
+    """The words of its sentence up to it."""
 
 
 class LinkedFact(NamedTuple):
@@ -62,6 +65,7 @@ class LinkedFact(NamedTuple):
     """A few characters, for a number's unit."""
     field: str
     start: int
+    before: list[str]
 
 
 class Linked(NamedTuple):
@@ -73,6 +77,7 @@ class Linked(NamedTuple):
     named: list[str]
     """The drugs in its text, whether or not it counts for them."""
     relatives: list[str]
+    speaks_of_self: bool
 
     @property
     def links(self) -> list[Link]:
@@ -168,6 +173,7 @@ class Linker:
             list(_facts(post, fields, subjects)),
             sorted({drug for drug, _ in named}),
             relatives,
+            any(word in _FIRST_PERSON for field in fields.values() for word in field.words),
         )
 
     def _findings(
@@ -177,12 +183,12 @@ class Linker:
             sentence, is_treated = field.sentence_of(span), treated.covers(mention)
             role = "indication" if is_treated and mention["role"] == "unclear" else mention["role"]
             drugs = subjects.of(field, span, sentence, needs_one=role == "reaction")
-            is_own = mention["experiencer"] == "self"
+            is_own, before = mention["experiencer"] == "self", field.words[sentence.first : span.first]
             is_the_takers = is_own or (
                 mention["role"] != "unclear"
                 and bool(drugs)
                 and not patients.are_all_pets(relatives)
-                and not patients.addresses_the_reader(field.words[sentence.first : span.first])
+                and not patients.addresses_the_reader(before)
             )
             kinds = {name: mention[name] for name in ("negated", "hypothetical")} | {
                 "other": not is_the_takers
@@ -192,7 +198,7 @@ class Linker:
                 around = field.quote(mention, sentence)
                 for drug in list[str | None](drugs) or [None]:
                     link = Link(*where, drug, role, *around, is_treated)
-                    yield Finding(link, mention["name"], mention["text"], is_own)
+                    yield Finding(link, mention["name"], mention["text"], is_own, before)
 
 
 def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
@@ -202,9 +208,13 @@ def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iter
     for fact in facts:
         field, start, end = fields[fact["field"]], fact["start"], fact["end"]
         span = span_of(field.tokens, start, end)
-        drugs = subjects.of(field, span, field.sentence_of(span), needs_one=True)
+        sentence = field.sentence_of(span)
+        drugs, before = (
+            subjects.of(field, span, sentence, needs_one=True),
+            field.words[sentence.first : span.first],
+        )
         said = field.text[start:end], field.text[end : end + _REACH_OF_A_UNIT]
-        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said, fact["field"], start)
+        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said, fact["field"], start, before)
 
 
 def _with_roles(mentions: list[Row], text: str) -> list[Row]:

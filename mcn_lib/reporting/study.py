@@ -13,6 +13,7 @@ from upath import UPath
 from mcn_lib.errors import InputError
 from mcn_lib.reporting.cases.correcting import Corrector
 from mcn_lib.reporting.cases.reading import CaseReader
+from mcn_lib.reporting.deaths import Deaths
 from mcn_lib.reporting.drugs import load_drug_names
 from mcn_lib.reporting.expected import load_expected
 from mcn_lib.reporting.groups import Group, load_groups
@@ -57,7 +58,9 @@ class Study:
     def posts(self) -> DataFrame:
         corrector = Corrector(read_case_decisions(self.out)[1].standing(), self.terminology, self.serious)
         cases = CaseReader(self.terminology, self.serious)
-        reader = PostReader(Linker(self.settings, self.drug_names), cases, corrector)
+        reader = PostReader(
+            Linker(self.settings, self.drug_names), Deaths(self.terminology), cases, corrector
+        )
         return self.kept(linked_posts(self.stored, reader, self.partitions))
 
     def kept(self, frame: DataFrame) -> DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mcn_lib.reporting import patients
+from mcn_lib.reporting.deaths import DEATHS
 from mcn_lib.reporting.linking import Finding, Linked, LinkedFact
 from mcn_lib.reporting.lists.names import concept_names
 from mcn_lib.tagging.labels import FactKind
@@ -25,7 +26,7 @@ _LEAST_CONFIDENCE: dict[FactKind, float] = {}
 _USUAL_CONFIDENCE = 0.3
 # A reaction to one of these states the fact too.
 _CONCEPTS_OF: dict[FactKind, list[str]] = {
-    "death": ["Fatal outcome", "=Death", "Sudden death", "Completed suicide"],
+    "death": DEATHS,
     "hospital": ["Hospitalization"],
     "danger": ["Suicide attempt"],
     "pregnancy": ["Unintended pregnancy", "Pregnancy on contraception", "Miscarriage", "Ectopic pregnancy"],
@@ -165,7 +166,7 @@ def _first(values: Sequence[str | None]) -> str | None:
 def _reactions(findings: list[Finding]) -> list[Reaction]:
     """Each concept once, in the words that first state it."""
     first: dict[str, Reaction] = {}
-    for link, name, words, _ in findings:
+    for link, name, words, *_ in findings:
         first.setdefault(link.concept_id, Reaction(link.concept_id, name, _readable(words)))
     return list(first.values())
 
