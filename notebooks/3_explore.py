@@ -26,7 +26,7 @@ results = Results.load(spark, dbutils.widgets.get("scores"), dbutils.widgets.get
 # MAGIC %md
 # MAGIC ## The drug's top reactions
 # MAGIC
-# MAGIC `low` and `high` bound a 95% interval. The odds ratios compare it with the other drugs.
+# MAGIC `low` and `high` bound a 95% interval.
 
 # COMMAND ----------
 
@@ -40,7 +40,22 @@ display(results.counts(drug=drug, role="reaction"))
 
 # COMMAND ----------
 
-display(results.odds_ratios(drug))
+# MAGIC %md
+# MAGIC ## What stands out, what is serious, and why do people stop?
+# MAGIC
+# MAGIC To see what is not on the label, set `report.expected` in the config.
+
+# COMMAND ----------
+
+display(results.signals(drug))
+
+# COMMAND ----------
+
+display(results.cases(drug, serious=True))
+
+# COMMAND ----------
+
+display(results.stops(drug))
 
 # COMMAND ----------
 

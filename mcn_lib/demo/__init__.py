@@ -33,8 +33,10 @@ def check_out(out: UPath) -> None:
         raise InputError(f"{out} holds a real run, which the demo would replace. Choose another --out.")
 
 
-def copy_posts(out: UPath) -> UPath:
-    """Spark cannot read from inside a package, and the copy shows what an input looks like."""
-    path = storage.make_folder(out) / "demo_posts.jsonl"
-    path.write_bytes(resources.files(__package__).joinpath("posts.jsonl").read_bytes())
-    return path
+def copy_inputs(out: UPath) -> list[UPath]:
+    """Two nights' posts, and the labels. Spark cannot read inside a package."""
+    names = ("posts.jsonl", "next_night.jsonl", "labels.csv")
+    copies = [storage.make_folder(out) / f"demo_{name}" for name in names]
+    for name, path in zip(names, copies, strict=True):
+        path.write_bytes(resources.files(__package__).joinpath(name).read_bytes())
+    return copies

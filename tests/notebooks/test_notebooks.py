@@ -77,11 +77,13 @@ def test_train_score_and_explore(
     scored = notebook(task["notebook_path"], **parameters)
     assert dict(scored.tables[0])["posts_in_table"] == 4
     assert "It gave me " in (tmp_path / "report.html").read_text()
+    assert "<b>Sertraline:</b> Vertigo (3 cases)" in (tmp_path / "digest.html").read_text()
 
     explored = notebook("notebooks/3_explore.py", scores=tmp_path / "scores")
     explored.names["results"].close()
-    [top], [ratio], [trend], months = explored.tables
-    assert (top.drug, top.name, top.posts, ratio.comparator_total_posts) == ("Sertraline", "Vertigo", 3, 1)
+    [top], [signal], serious, stops, [trend], months = explored.tables
+    assert (top.drug, top.name, top.posts, signal.cases) == ("Sertraline", "Vertigo", 3, 3)
+    assert serious == stops == []
     assert (trend.change_per_year, len(months)) == (pytest.approx(0, abs=1e-6), 3)
     assert explored.pages[0].count("&lt;b&gt;. It gave me <mark") == 3
 

@@ -70,15 +70,22 @@ WORKED_EXAMPLE = {
 
 def role_after(words):
     """By the last cue of the sentence, so that these tests do not rest on the tagger."""
-    cues = {"gave me": "reaction", "cured": "benefit", "take it for": "indication"}
+    cues = {
+        "gave me": "reaction",
+        "gave him": "reaction",
+        "gave you": "reaction",
+        "cured": "benefit",
+        "take it for": "indication",
+    }
     found = re.findall("|".join(cues), words.lower().rpartition(". ")[2])
     return cues[found[-1]] if found else "unclear"
 
 
-def marked_post(text, terminology=TERMINOLOGY, **fields):
-    """A stored post, from text such as `No [rash:negated]`."""
+def marked_post(text, terminology=TERMINOLOGY, facts=None, **fields):
+    """A stored post, from text such as `No [rash:negated]`. `facts` has the kind of some of its words."""
     concepts = {concept.name.lower(): concept for concept in terminology.concepts}
-    post = {"english": True, "abstentions": [], "mentions": [], "in_part": 1, "read_in_run": 1} | fields
+    post = dict.fromkeys(STORED_POSTS.names) | {"english": True, "abstentions": [], "mentions": []}
+    post |= {"in_part": 1, "read_in_run": 1} | fields
     for field, marked in (("title", fields.get("title") or ""), ("text", text)):
         plain = ""
         for before, phrase, kind in re.findall(r"([^\[]*)(?:\[([^:\]]+):?(\w*)\])?", marked):
@@ -96,6 +103,16 @@ def marked_post(text, terminology=TERMINOLOGY, **fields):
                     }
                 )
         post[field] = plain or None
+    post["facts"] = [
+        {
+            "field": "text",
+            "start": (at := plain.index(words)),
+            "end": at + len(words),
+            "kind": kind,
+            "confidence": 1.0,
+        }
+        for words, kind in (facts or {}).items()
+    ]
     return post
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcn_lib.reporting.drugs import DrugNames
+from mcn_lib.reporting.drugs import DrugNames, load_drug_names
 from mcn_lib.reporting.linking import Linker
 from mcn_lib.reporting.settings import ReportSettings
 from mcn_lib.tagging.labels import ROLES
@@ -14,7 +14,8 @@ from mcn_lib.tagging.labels import ROLES
 def link(marked):
     def run(text, drug=None, condition=None, **settings):
         post = marked(text, drug=drug, condition=condition)
-        return Linker(ReportSettings(**settings)).link(post)
+        chosen = ReportSettings(**settings)
+        return Linker(chosen, load_drug_names(chosen)).link(post)
 
     return run
 
@@ -49,6 +50,12 @@ def test_a_drug_is_its_ingredients(column, drugs):
         ("I had [nausea] from Zoloft and a [rash] from Advil.", None, ["Sertraline", "Ibuprofen"]),
         ("Zoloft 50mg and Advil gave me [nausea].", None, ["Ibuprofen", "Sertraline"]),
         ("I take Zoloft. I take Advil. I have [nausea].", None, [None]),
+        ("I left Zoloft. I take Advil. It gave me [nausea].", None, ["Ibuprofen"]),
+        ("It gave me [nausea].", "Zoloft; Advil", ["Ibuprofen", "Sertraline"]),
+        ("My son is 9. It gave him [nausea:other].", "Zoloft", ["Sertraline"]),
+        ("My son has a [rash:other].", "Zoloft", []),
+        ("Sorry that it gave you [nausea:other].", "Zoloft", []),
+        ("My dog is 9. It gave him [nausea:other].", "Zoloft", []),
         ("Prozac gave me [nausea]. I have a [rash].", "Zoloft", [None, "Sertraline"]),
         ("Prozac was fine but this one gave me [nausea].", "Zoloft", ["Sertraline"]),
         ("Prozac was fine, Zorvaxeline gave me [nausea].", "Zorvaxeline", ["Zorvaxeline"]),
@@ -72,9 +79,9 @@ def test_settings_choose_the_drugs_in_the_text(link):
     assert [one.drug for one in linked.links] == ["Fluoxetine"]
 
 
-def test_the_library_is_used_with_no_network_and_no_guesses(link, monkeypatch):
+def test_names_are_resolved_with_no_network(link, monkeypatch):
     monkeypatch.delattr("socket.socket")
-    assert link("Sertralin and Advil").drugs == ["Ibuprofen"]
+    assert link("Sertralin and Advil").drugs == ["Ibuprofen", "Sertraline"]
 
 
 pieces = st.sampled_from(
@@ -111,7 +118,7 @@ def test_a_mention_keeps_its_role_where_no_drug_is_known(link):
 
 @pytest.mark.parametrize("unit", ["Zoloft gave me [nausea]. ", "[nausea] Zorvax ", "[nausea] \n\n\n"])
 def test_the_work_of_linking_grows_as_the_post_does(marked, unit):
-    linker = Linker(ReportSettings(drug_names={"zorvax": "sertraline"}))
+    linker = Linker(ReportSettings(), DrugNames({"zorvax": "sertraline"}))
 
     def calls(times):
         post = marked(unit * times, drug="Zoloft", condition=None)

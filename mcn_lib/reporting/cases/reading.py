@@ -87,16 +87,18 @@ class CaseReader:
             facts = [fact for fact in linked.facts if drug in fact.drugs and _is_likely(fact)]
             kinds = {fact.kind for fact in facts}
             kinds |= {self._kind_of[id_] for f in findings if (id_ := f.link.concept_id) in self._kind_of}
-            if not findings and kinds.isdisjoint(
+            doubtful = self._doubtful(linked, drug) if post["drug"] else []
+            if not (findings or doubtful) and kinds.isdisjoint(
                 {*GROUNDS, "pregnancy", "overdose", "misuse", "ineffective"}
             ):
                 continue
             reactions = _reactions(findings)
             why = [ground for kind, ground in GROUNDS.items() if kind in kinds]
             events = [reaction for reaction in reactions if reaction.concept_id in self.serious]
-            why += [event.name for event in events]
+            why += [event.name for event in events if self._kind_of.get(event.concept_id) != "death"]
+            why += [f"{event.name} (cause unclear)" for event in doubtful]
             said = [
-                *(event.words for event in events),
+                *(event.words for event in events + doubtful),
                 *(fact.words for fact in facts if fact.kind in GROUNDS),
             ]
             yield Case(
@@ -117,6 +119,16 @@ class CaseReader:
                 outcome=next((outcome for kind, outcome in OUTCOMES.items() if kind in kinds), None),
                 lack_of_effect="ineffective" in kinds or None,
             )
+
+    def _doubtful(self, linked: Linked, drug: str) -> list[Reaction]:
+        """Serious events in a review of the drug that the post explains in no other way."""
+        explained = {
+            f.link.concept_id for f in linked.findings if f.link.role != "unclear" or f.link.drug != drug
+        }
+        unclear = [
+            f for f in linked.findings if (id_ := f.link.concept_id) in self.serious and id_ not in explained
+        ]
+        return _reactions([f for f in unclear if self._kind_of.get(f.link.concept_id) != "death"])
 
     def _stop_reasons(
         self, findings: list[Finding], facts: list[LinkedFact], kinds: set[FactKind]
