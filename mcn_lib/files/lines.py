@@ -13,6 +13,10 @@ from mcn_lib.files.storage import Location, existing_file
 from mcn_lib.files.unpacking import open_bytes
 
 SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE = re.compile(r"[\r\n]+|[^\r\n]+(?:\r\n?|\n)?")
+_BLOCK_CHARS = 1 << 16
+
+Line = tuple[int, str]
 
 
 def read_lines(
@@ -51,28 +55,31 @@ def open_text(
         yield text
 
 
-def raw_lines(source: Source, span: tuple[int, int] | None = None) -> Iterator[str]:
-    """Lines with their endings. One over MAX_ROW_CHARS is cut just past that length."""
+def raw_lines(source: Source, span: tuple[int, int] | None = None) -> Iterator[Line]:
+    """Numbered lines with their endings. One over MAX_ROW_CHARS is cut short, though still over that length.
+
+    A run of empty lines comes as one, so that millions of them cost little.
+    """
+    number, ahead = 1, _BLOCK_CHARS if source.path else 0  # a pipe's line is answered as it comes
     with open_text(source, span) as text:
-        while line := text.readline(MAX_ROW_CHARS + 1):
-            if len(line) > MAX_ROW_CHARS:
-                yield line
-                while line and not line.endswith(("\n", "\r")):
-                    line = text.readline(1 << 20)
-            else:
+        while block := text.read(ahead) + (end := text.readline(MAX_ROW_CHARS + 1)):
+            for line in _LINE.findall(block):
                 # Files that were joined end to end have a byte-order mark on later lines too.
-                yield line.removeprefix("\ufeff")
+                yield number, line if len(line) > MAX_ROW_CHARS else line.removeprefix("\ufeff")
+                number += len(line) - line.count("\r\n") if line[0] in "\r\n" else 1
+            while end and not end.endswith(("\n", "\r")):
+                end = text.readline(_BLOCK_CHARS)
 
 
 def checked_lines(source: Source) -> Iterator[str]:
-    """Lines with their endings, for files in which any fault stops the reading."""
-    for number, line in enumerate(raw_lines(source), 1):
+    """Every line with its ending, for files in which any fault stops the reading."""
+    for number, line in raw_lines(source):
         if len(line) > MAX_ROW_CHARS:
             raise source.error(f"is longer than the limit of {MAX_ROW_CHARS:,} characters.", number)
         # UTF-16 with no byte-order mark decodes as UTF-8, but full of NULs.
         if "\0" in line or is_undecoded(line):
             raise source.error(source.wrong_encoding, number)
-        yield line
+        yield from line.splitlines(keepends=True) if line.startswith(("\r", "\n")) else (line,)
 
 
 def is_undecoded(text: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
+from mcn_lib.files.broken_rows import CUT_SHORT
 from mcn_lib.files.delimited import read_delimited
 from mcn_lib.files.limits import MAX_TITLE_ROWS
 from mcn_lib.files.lines import checked_lines, find_source
@@ -42,7 +43,7 @@ def read_records(
             sheets = visible_sheets(stack.enter_context(open_workbook(source)))
             table = read_sheet(sheets, source, recognize, "Hide or remove the others.")
         else:
-            table = read_delimited(checked_lines(source), suffix, recognize)
+            table = read_delimited(enumerate(checked_lines(source), 1), suffix, recognize)
         if table is None:
             raise source.error(
                 f"has no column {', '.join(fewest_missing or required)}. It needs a header that names "
@@ -53,5 +54,6 @@ def read_records(
             raise source.error(f"has more than one column {repeated[0]}. Rename or remove the others.")
         for row in table.rows:
             if row.fault:
-                raise source.error(f"{row.fault}. Put quotes around a cell that holds a delimiter.", row.line)
+                remedy = "" if row.fault in CUT_SHORT else " Put quotes around a cell that holds a delimiter."
+                raise source.error(f"{row.fault}.{remedy}", row.line)
             yield row.line, dict(zip(names, row.cells, strict=True))

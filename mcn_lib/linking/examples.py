@@ -69,7 +69,7 @@ def _rows(source: Source, columns: Sequence[str]) -> tuple[Sequence[str], Iterat
             return headings(header.cells), fitted(rows, len(header.cells), header.cells)
         return columns, fitted(rows, width)
     lines = list(checked_lines(source))
-    if table := read_delimited(iter(lines), ".tsv", recognize):
+    if table := read_delimited(enumerate(lines, 1), ".tsv", recognize):
         return headings(table.header), table.rows
     dialect = Dialect(likeliest_delimiter(lines[:MAX_TITLE_ROWS], width))
-    return columns, fitted(split_rows(iter(lines), dialect, width), width)
+    return columns, fitted(split_rows(enumerate(lines, 1), dialect, width), width)

@@ -252,6 +252,11 @@ def score_header(cells: Sequence[str], settings: PostsSettings) -> int:
     )
 
 
+def word_columns(header: Sequence[str], settings: PostsSettings) -> set[int]:
+    slots = find_layout(header, settings).slots
+    return {slot.column for slot in (*slots.get("text", ()), *slots.get("title", ()))}
+
+
 def _named(name: str, names: Sequence[str], keys: list[str]) -> list[Slot]:
     if exact := [Slot(index) for index, other in enumerate(names) if other == name]:
         return exact

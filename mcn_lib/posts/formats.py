@@ -75,7 +75,7 @@ def _by_content(head: str, named: Format | None, source: Source, settings: Posts
         # People type commas but not tabs, so between tabs one known name is enough.
         tabbed = (split_line(line, "\t") for line in lines)
         if any(filled(cells) > 1 and score_header(cells, settings) for cells in tabbed) or read_delimited(
-            iter(lines), ".tsv", partial(_plain_header, settings=settings)
+            enumerate(lines, 1), ".tsv", partial(_plain_header, settings=settings)
         ):
             return "tsv"
     if named is None:

@@ -25,7 +25,8 @@ _VISIBLE = re.compile(r"[^\s\ufeff]")
 
 
 def read_json_lines(source: Source, settings: PostsSettings, span: tuple[int, int] | None) -> Iterator[Item]:
-    for position, line in enumerate(raw_lines(source, span), span[0] + 1 if span else 1):
+    for number, line in raw_lines(source, span):
+        position = number + (span[0] if span else 0)
         if len(line) > MAX_ROW_CHARS:
             yield Unreadable(position, f"the row {TOO_LONG}")
             continue

@@ -5,6 +5,7 @@ import lzma
 import subprocess
 import sys
 import zipfile
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -101,7 +102,26 @@ def test_spans_share_out_every_line_once(tmp_path_factory, written, step):
     path.write_bytes(data := "\n".join(written).encode())
     source = Source(locate(path), "The list")
     spans = [(start, start + step) for start in range(0, len(data), step)]
-    assert [line for span in spans for line in lines.raw_lines(source, span)] == list(lines.raw_lines(source))
+    pieces = [line for span in spans for _, line in lines.raw_lines(source, span)]
+    assert "".join(pieces) == data.decode()
+    assert [line for line in pieces if line.strip()] == list(filter(str.strip, lines.checked_lines(source)))
+
+
+@given(st.text("a\r\n", max_size=30), st.integers(1, 8))
+def test_lines_keep_their_numbers_wherever_a_block_ends(tmp_path_factory, text, block):
+    path = tmp_path_factory.getbasetemp() / "blocks.txt"
+    path.write_bytes(text.encode())
+    with patch.object(lines, "_BLOCK_CHARS", block):
+        found = [line for line in lines.raw_lines(Source(locate(path), "The list")) if "a" in line[1]]
+        assert list(read_lines(path, "The list")) == text.splitlines()
+    assert found == [line for line in enumerate(text.splitlines(keepends=True), 1) if "a" in line[1]]
+
+
+def test_a_million_empty_lines_come_as_a_few(tmp_path):
+    (path := tmp_path / "empty.txt").write_bytes(b"\n" * 1_000_000 + b"a")
+    *empty, last = lines.raw_lines(Source(locate(path), "The list"))
+    assert len(empty) < 20
+    assert last == (1_000_001, "a")
 
 
 def test_reading_files_needs_no_spark():

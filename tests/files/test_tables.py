@@ -64,7 +64,9 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, terms, delimiter, 
         ("concept_id,label\n1,Rash\n", "has no column name"),
         ("concept_id,name,Name\n1,Rash,Itch\n", "more than one column name"),
         ('concept_id,name\n1,"a\nb"\n2,Pain, dull\n', "line 4, has more cells"),
-        ('concept_id,name\n1,"Pain\n2,Rash\n', "line 2, has a quote"),
+        ('concept_id,name\n1,"Pain\n2,Rash\n', "line 2, is cut short, or has a quote"),
+        ('concept_id,name\n1,"Pain\n2,"Rash"\n', "line 2, has a quote"),
+        ("concept_id,name,parents\nC1,Head\nache,C2\n", "line 2, has a line break"),
     ],
 )
 def test_faults_are_named(tmp_path, text, cause):
