@@ -1,27 +1,35 @@
 """JSON Lines, and JSON documents of any size."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
 from itertools import count
 from typing import IO, Any
 
+import json_stream
+from json_stream.base import TransientStreamingJSONList, TransientStreamingJSONObject
+from json_stream_rs_tokenizer import RustTokenizer
+
 from mcn_lib.files.delimited import TOO_LONG
 from mcn_lib.files.limits import MAX_ROW_CHARS
-from mcn_lib.files.lines import open_text, raw_lines
+from mcn_lib.files.lines import SURROGATE, is_undecoded, open_text, raw_lines
 from mcn_lib.files.source import Source
 from mcn_lib.posts.envelopes import unwrap
 from mcn_lib.posts.records import Item, Unreadable
 from mcn_lib.posts.settings import PostsSettings
+from mcn_lib.posts.values import UNDECODED
 
 MAX_NESTING = 200
 MAX_OBJECT_CHARS = 256_000_000
 # Twitter's archive is a script that assigns an array.
 ASSIGNMENT = re.compile(r"window\.YTD\.[\w.]+\s*=")
 _TOO_DEEP = f"nested more than {MAX_NESTING} deep"
-_BLOCK_CHARS = 1 << 20
+_BLOCK_CHARS = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)  # scrapers leave raw tabs in strings
-_VISIBLE = re.compile(r"[^\s\ufeff]")
+# At the start of a file, and of each one that was joined to it.
+_PREAMBLE = re.compile(rf'(\n|[\]}}](?=\ufeff[\[\s]*{{\s*"))(?:\ufeff?{ASSIGNMENT.pattern}|\ufeff)')
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(udc[89a-f].)|(ud[89a-f]..))", re.IGNORECASE)
 
 
 def read_json_lines(source: Source, settings: PostsSettings, span: tuple[int, int] | None) -> Iterator[Item]:
@@ -49,7 +57,7 @@ def read_json(source: Source, settings: PostsSettings) -> Iterator[Item]:
     """One or more documents. An array is read an element at a time; an object is read whole."""
     positions = count(1)
     with open_text(source) as text:
-        for value in _Scanner(text, source).values():
+        for value in _values(text, source):
             items = [Unreadable(0, _TOO_DEEP)] if _is_too_deep(value) else unwrap(value, 0, settings)
             yield from (item._replace(position=next(positions)) for item in items)
 
@@ -66,70 +74,62 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
-class _Scanner:
-    """Uses the decoder that JSON Lines use, so that a post reads the same in both."""
+def _values(text: IO[str], source: Source) -> Iterator[Any]:
+    mended = _Mended(text, source)
+    tokens = RustTokenizer(mended)  # type: ignore[arg-type]
+    try:
+        for document in json_stream.load_many(mended, tokenizer=lambda _: tokens):
+            for value in document if type(document) is TransientStreamingJSONList else [document]:
+                yield _whole(value)
+                mended.room = MAX_OBJECT_CHARS
+    except (OSError, ValueError, RecursionError) as error:
+        # The parser's own message may quote a post.
+        cause = "is not valid JSON, or is cut short. If it holds a post a line, set posts.format to jsonl."
+        cause = f"is {_TOO_DEEP}." if isinstance(error, RecursionError) else cause
+        line = mended.line - str(tokens.remainder).count("\n")
+        if mended.failure:
+            raise mended.failure from None
+        raise source.error(cause, line) from None
+
+
+def _whole(value: Any) -> Any:
+    """The library's own conversion has no bound on depth, or on digits that Python then cannot print."""
+    if type(value) is TransientStreamingJSONObject:
+        return {name: _whole(each) for name, each in value.items()}
+    if type(value) is TransientStreamingJSONList:
+        return [_whole(each) for each in value]
+    return int(str(value)) if type(value) is int else value
+
+
+class _Mended(io.TextIOBase):
+    """The text without what json-stream refuses: half an emoji, bytes that did not decode, and what precedes JSON."""
 
     def __init__(self, text: IO[str], source: Source):
         self._text, self._source = text, source
-        self._buffer, self._at, self._lines_before = "", 0, 0
+        self.line, self.room = 0, MAX_OBJECT_CHARS
+        self.failure: Exception | None = None
+        """The parser turns it into an OSError of its own."""
 
-    def values(self) -> Iterator[Any]:
-        while mark := self._peek():
-            if assignment := ASSIGNMENT.match(self._buffer, self._at):
-                self._at = assignment.end()
-                continue
-            if mark != "[":
-                yield self._value()
-                continue
-            self._at += 1
-            while self._peek() != "]":
-                yield self._value()
-                if self._peek() == ",":
-                    self._at += 1
-                elif self._peek() != "]":
-                    raise self._invalid(self._at)
-            self._at += 1
+    def read(self, size: int | None = -1) -> str:
+        try:
+            block = "" if size == 0 else self._block()
+        except Exception as error:
+            self.failure = error
+            raise
+        self.line += block.count("\n")
+        block = _ESCAPE.sub(
+            lambda found: UNDECODED if found[1] else "\ufffd" if found[2] else found[0], block
+        )
+        return SURROGATE.sub(UNDECODED, block) if is_undecoded(block) else block
 
-    def _peek(self) -> str:
-        while not (found := _VISIBLE.search(self._buffer, self._at)):
-            self._at = len(self._buffer)
-            if not self._extend():
-                return ""
-        self._at = found.start()
-        return found[0]
-
-    def _value(self) -> Any:
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._buffer, self._at)
-            except RecursionError:
-                raise self._source.error(f"is {_TOO_DEEP}.", self._line(self._at)) from None
-            except json.JSONDecodeError as error:
-                may_continue = error.msg.startswith("Unterminated") or len(self._buffer) - error.pos < 16
-                if not (may_continue and self._extend()):
-                    raise self._invalid(error.pos) from None
-            except ValueError:  # a number of thousands of digits
-                raise self._invalid(self._at) from None
-            else:
-                # A number at the buffer's end may go on in the next block.
-                if len(self._buffer) - end > 2 or not self._extend():
-                    self._at = end
-                    return value
-
-    def _extend(self) -> bool:
-        held = len(self._buffer) - self._at
-        if held > MAX_OBJECT_CHARS:
+    def _block(self) -> str:
+        block = ("" if self.line else "\n") + self._text.read(_BLOCK_CHARS)
+        # It must not end inside an escape, or between the halves of an emoji.
+        while "\\" in block[-6:] and len(block) <= self.room and (more := self._text.read(6)):
+            block += more
+        if (room := self.room - len(block)) < 0:
             raise self._source.error(
                 f"holds one JSON object of over {MAX_OBJECT_CHARS:,} characters. Save it as JSON Lines."
             )
-        if block := self._text.read(max(_BLOCK_CHARS, held)):
-            self._lines_before += self._buffer.count("\n", 0, self._at)
-            self._buffer, self._at = self._buffer[self._at :] + block, 0
-        return bool(block)
-
-    def _line(self, at: int) -> int:
-        return self._lines_before + self._buffer.count("\n", 0, at) + 1
-
-    def _invalid(self, at: int) -> Exception:
-        cause = "is not valid JSON, or is cut short. If it holds a post a line, set posts.format to jsonl."
-        return self._source.error(cause, self._line(at))
+        self.room = room
+        return _PREAMBLE.sub(r"\1", block) if "\ufeff" in block or "window.YTD" in block else block

@@ -10,7 +10,9 @@ from mcn_lib.files.cells import ROUNDED_ADVICE, is_rounded_id, number_text, with
 from mcn_lib.files.lines import SURROGATE, is_undecoded
 from mcn_lib.posts.records import BadConvention
 
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+UNDECODED = "\ufdd0"
+"""A noncharacter, which stands for a byte that did not decode where a parser takes no surrogate."""
+_UNDECODED_BYTE = re.compile(f"[\udc80-\udcff{UNDECODED}]")
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x", "deleted", "removed"), True)
 _FLAGS |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 
@@ -53,7 +55,7 @@ def as_label(value: Any, field: str) -> Any:
 def as_text(value: Any, encoding: str | None = None) -> str:
     if not isinstance(value, str):
         value = _written(value, encoding)
-    if is_undecoded(value):
+    if is_undecoded(value) or UNDECODED in value:
         if _UNDECODED_BYTE.search(value):
             raise BadConvention(WRONG_ENCODING)
         # Half an emoji, left where a site cut a post short. One character for one keeps the offsets.

@@ -127,6 +127,32 @@ def test_half_an_emoji_keeps_the_offsets(load):
     assert load("a.jsonl", '{"text": "ill \\ud83e ugh"}')[0].text == "ill \ufffd ugh"
 
 
+@pytest.mark.parametrize("block", [1, 7, 1 << 16])
+def test_what_scrapers_write_reads_alike_in_an_array_and_in_lines(load, monkeypatch, block):
+    monkeypatch.setattr(json_files, "_BLOCK_CHARS", block)
+    rows = [
+        (b'{"id": 1, "text": "a\tb\xef\xbb\xbf", "drug": NaN}', "a\tb\ufeff"),
+        (
+            rb'{"id": 2, "text": "\ud83e\u2026\uD83E\uDD22\udd22\\ud83e\\\ud83e"}',
+            "\ufffd…🤢\ufffd\\ud83e\\\ufffd",
+        ),
+        (b'{"id": 123456789012345678901234, "text": "b"}', "b"),
+        (b'{"id": 4, "text": "caf\xe9"}', None),
+    ]
+    written = [row for row, _ in rows]
+    joined = b"\xef\xbb\xbf[%s]\n%s[%s, %s]" % tuple(written)
+    for posts in (load("a.jsonl", b"\n".join(written)), load("a.json", joined)):
+        assert [post.text for post in posts] == [text for _, text in rows]
+        assert (posts[0].drug, posts[2].post_id) == (None, "123456789012345678901234")
+        assert "posts.encoding" in posts[3].rejected
+
+
+def test_a_document_that_is_damaged_far_in_says_so(load):
+    data = gzip.compress(json.dumps([{"text": "a" * 1000}] * 2000).encode())
+    [*_, last] = load("a.json.gz", data[:-6])
+    assert "is damaged" in last.rejected
+
+
 def test_rounded_ids_stop_the_job_unless_left_out(load, check):
     text = "id,text\n1.23E+17,a\n1.23E+17,b\n17.0,c\n"
     with pytest.raises(
@@ -156,6 +182,7 @@ def test_two_sheets_need_a_choice(load):
         ("a.json", '[\n{"text": "a"},\n{"text": oops}]', "line 3, is not valid JSON"),
         ("a.json", '[{"text": "a"}, {"text": "b', "cut short"),
         pytest.param("a.json", "[" * 100_000, "nested", id="deep"),
+        pytest.param("a.json", '[{"text": "a", "id": ' + "9" * 5000 + "}]", "not valid JSON", id="digits"),
         ("a.parquet", "text\na\n", "no Parquet file"),
         ("a.xlsx", "text\na\n", "no xlsx workbook"),
         ("a.xls", "x", "Save it as xlsx"),
