@@ -33,7 +33,7 @@ class Part(NamedTuple):
 def whole_rows(parts: Iterable[Part], delimiter: str, width: int, words: Collection[int]) -> Iterator[Row]:
     """`words` are the columns that are known to hold running text."""
     table = _Table(delimiter, width, words)
-    ahead = peekable(part for part in parts if part.fault or part.written.strip(" \t\r\n\x1a"))
+    ahead = peekable(part for part in parts if part.fault or part.written.strip("\r\n\x1a"))
     for first in ahead:
         row, after_opening = [first], f"{delimiter}{first.written}".rpartition(f'{delimiter}"')[2]
         in_quotes = first.fault == BAD_QUOTES and not table.closes_a_quote(after_opening)

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 _ROUNDED = re.compile(r"\d[.,]\d+e\+?\d+|\de\+\d+", re.IGNORECASE)
 
 ROUNDED_ADVICE = "The lost digits cannot be recovered: export it again with the id column formatted as text."
+ZEROED_IDS = f"has long ids whose last digits a spreadsheet has turned to zeros. {ROUNDED_ADVICE}"
+_KEPT_DIGITS = 15
 
 # What is left of a cell that Excel took for a formula, such as one that starts with a dash.
 FORMULA_ERRORS = frozenset(
@@ -28,6 +30,14 @@ class BadCell(ValueError):
 def is_rounded_id(value: str) -> bool:
     """Whether it is in scientific notation, such as 1.23E+17."""
     return _ROUNDED.fullmatch(value) is not None
+
+
+def zeroed_digits(ids: Iterable[str]) -> int:
+    """How many digits the ids have past those that a spreadsheet keeps, if all are zeros. Else 0."""
+    long = {id_ for id_ in map(str.strip, ids) if len(id_) > _KEPT_DIGITS and id_.isdigit()}
+    # One that was round already, such as the first of a block, shows nothing.
+    ends = "".join(id_[_KEPT_DIGITS:] for id_ in long if id_[_KEPT_DIGITS - 3 :].strip("0"))
+    return 0 if ends.strip("0") else len(ends)
 
 
 def number_text(number: float) -> str:

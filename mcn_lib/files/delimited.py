@@ -97,6 +97,9 @@ def _parts(lines: "peekable[Line]", dialect: Dialect, width: int) -> Iterator[Pa
 
     escape = "\\" if backslashes else None
     while lines:
+        if lines.peek()[1].isspace():
+            next(lines)
+            continue
         taken.clear()
         is_exhausted = False
         reader = csv.reader(

@@ -13,7 +13,7 @@ from mcn_lib.files.storage import Location, existing_file
 from mcn_lib.files.unpacking import open_bytes
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-_LINE = re.compile(r"[\r\n]+|[^\r\n]+(?:\r\n?|\n)?")
+_LINE = re.compile(r"(?:[ \t]*+[\r\n]++)++|[^\r\n]+(?:\r\n?|\n)?")
 _BLOCK_CHARS = 1 << 16
 
 Line = tuple[int, str]
@@ -58,7 +58,7 @@ def open_text(
 def raw_lines(source: Source, span: tuple[int, int] | None = None) -> Iterator[Line]:
     """Numbered lines with their endings. One over MAX_ROW_CHARS is cut short, though still over that length.
 
-    A run of empty lines comes as one, so that millions of them cost little.
+    A run of blank lines comes as one, so that millions of them cost little.
     """
     number, ahead = 1, _BLOCK_CHARS if source.path else 0  # a pipe's line is answered as it comes
     with open_text(source, span) as text:
@@ -66,7 +66,7 @@ def raw_lines(source: Source, span: tuple[int, int] | None = None) -> Iterator[L
             for line in _LINE.findall(block):
                 # Files that were joined end to end have a byte-order mark on later lines too.
                 yield number, line if len(line) > MAX_ROW_CHARS else line.removeprefix("\ufeff")
-                number += len(line) - line.count("\r\n") if line[0] in "\r\n" else 1
+                number += line.count("\n") + line.count("\r") - line.count("\r\n") if line.isspace() else 1
             while end and not end.endswith(("\n", "\r")):
                 end = text.readline(_BLOCK_CHARS)
 
@@ -79,7 +79,7 @@ def checked_lines(source: Source) -> Iterator[str]:
         # UTF-16 with no byte-order mark decodes as UTF-8, but full of NULs.
         if "\0" in line or is_undecoded(line):
             raise source.error(source.wrong_encoding, number)
-        yield from line.splitlines(keepends=True) if line.startswith(("\r", "\n")) else (line,)
+        yield from io.StringIO(line, newline="") if line.isspace() else (line,)
 
 
 def is_undecoded(text: str) -> bool:

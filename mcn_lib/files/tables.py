@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from mcn_lib.files.broken_rows import CUT_SHORT
+from mcn_lib.files.cells import ZEROED_IDS, zeroed_digits
 from mcn_lib.files.delimited import read_delimited
 from mcn_lib.files.limits import MAX_TITLE_ROWS
 from mcn_lib.files.lines import checked_lines, find_source
@@ -52,8 +53,13 @@ def read_records(
         names = [known.get(column_key(cell), cell.lower()) for cell in table.header]
         if repeated := [name for name in known.values() if names.count(name) > 1]:
             raise source.error(f"has more than one column {repeated[0]}. Rename or remove the others.")
+        ids = []
         for row in table.rows:
             if row.fault:
                 remedy = "" if row.fault in CUT_SHORT else " Put quotes around a cell that holds a delimiter."
                 raise source.error(f"{row.fault}.{remedy}", row.line)
-            yield row.line, dict(zip(names, row.cells, strict=True))
+            cells = dict(zip(names, row.cells, strict=True))
+            ids.append(cells.get("concept_id", ""))
+            yield row.line, cells
+        if zeroed_digits(ids) >= 3:  # which one table in a thousand with so few long ids has by chance
+            raise source.error(ZEROED_IDS)

@@ -42,6 +42,8 @@ class PostBuilder:
     """Fields that the file's place gives, such as a folder named `site=example.org`."""
     every_item: Callable[[], Iterable[Item]] = tuple
     """Reads the input again, which is done only if a date's day and month could be in either order."""
+    boxes: Sequence[str] = ()
+    """The text columns of a file whose rows leave out the empty ones."""
 
     def __post_init__(self) -> None:
         self.file = self.file and SURROGATE.sub("\ufffd", self.file)  # a name need not be UTF-8
@@ -115,20 +117,22 @@ class PostBuilder:
     def _text(
         self, fields: dict[str, Any], layout: Layout, record: Record
     ) -> tuple[str, list[Section] | None]:
+        text, sections = "", []
         if not layout.boxes:
             text = self._words(fields.get("text", ""), "text")
             if layout.doubtful_text and _NUMBER.fullmatch(text):
                 raise BadConvention(
                     "has numbers in the column taken for the text. Name it with posts.columns.text."
                 )
-            return text, None
-        text, sections = "", []
+            if self.boxes:
+                sections = [Section(column=column, start=0, end=len(text)) for column in layout.text_columns]
         for column, slot in layout.boxes.items():
             words = self._box(slot.pick(record.values))
             text += _BETWEEN_BOXES * bool(text and words)
             sections.append(Section(column=column, start=len(text), end=len(text) + len(words)))
             text += words
-        return text, sections
+        left_out = (column for column in self.boxes if column not in layout.text_columns)
+        return text, [*sections, *(Section(column=column, start=0, end=0) for column in left_out)] or None
 
     def _box(self, value: Any) -> str:
         """A count or a tick is no words, and a list of them is."""

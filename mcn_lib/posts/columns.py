@@ -141,6 +141,8 @@ class Layout(NamedTuple):
     is_reddit: bool
     doubtful_text: bool
     """The text column has a name of the second rank, which may also head a count or a number."""
+    text_columns: tuple[str, ...]
+    """The names of the boxes, or else of the one text column."""
     description: str = ""
 
     def used(self) -> list[int]:
@@ -188,7 +190,10 @@ def find_layout(names: Sequence[str], settings: PostsSettings) -> Layout:
     marks = {key: Slot(index) for index, key in enumerate(keys) if key in _MARK_KEYS}
     if "postnumber" not in keys:
         marks = {key: slot for key, slot in marks.items() if key not in _OF_DISCOURSE}
-    layout = Layout(slots, boxes, extra, marks, conflict, not _REDDIT_KEYS.isdisjoint(keys), doubtful)
+    text_columns = tuple(boxes or (_path(slot, names) for slot in slots.get("text", ())[:1]))
+    layout = Layout(
+        slots, boxes, extra, marks, conflict, not _REDDIT_KEYS.isdisjoint(keys), doubtful, text_columns
+    )
     return layout._replace(description=_described(layout, names))
 
 

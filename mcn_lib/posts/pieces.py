@@ -6,7 +6,10 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
+from more_itertools import spy
+
 from mcn_lib.errors import InputError
+from mcn_lib.files.cells import ZEROED_IDS, zeroed_digits
 from mcn_lib.files.source import Source
 from mcn_lib.files.unpacking import explained
 from mcn_lib.posts.building import PostBuilder
@@ -49,7 +52,13 @@ def read_piece(piece: Piece, settings: PostsSettings) -> Iterator[Post]:
         return
     every_item = partial(read_items, source, kind, settings, piece.span)
     builder = PostBuilder(settings, str(source), modified, _defaults(piece.file, kind, settings), every_item)
-    items = every_item()
+    head, items = spy(every_item(), SAMPLE_ROWS)
+    records = [item for item in head if isinstance(item, Record)]
+    if kind in ("json", "jsonl") and any(builder.layout(record.names).boxes for record in records):
+        layouts = (builder.layout(item.names) for item in every_item() if isinstance(item, Record))
+        builder.boxes = sorted({column for layout in layouts for column in layout.text_columns})
+    if kind in ("csv", "tsv", "xlsx"):
+        _check_ids(records, builder, source)
     if piece.span is None or piece.span[0] == 0:
         yield from _sample(items, builder, kind, source)
     yield from map(builder.build, items)
@@ -93,6 +102,15 @@ def _sample(items: Iterator[Item], builder: PostBuilder, kind: Format, source: S
             break
     if missing and needs_text:
         raise source.error(conflict or missing_column(missing[0], settings))
+
+
+def _check_ids(records: list[Record], builder: PostBuilder, source: Source) -> None:
+    slots = (
+        (slot, record) for record in records for slot in builder.layout(record.names).slots.get("id", ())
+    )
+    # Tweets' ids often end in a few zeros, so it takes more than one of them to tell.
+    if zeroed_digits(slot.pick(record.values) for slot, record in slots) >= 6:
+        raise source.error(f"{ZEROED_IDS} Or set posts.columns.id to null.")
 
 
 def _defaults(file: InputFile, kind: Format, settings: PostsSettings) -> dict[Column, str]:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from mcn_lib.errors import InputError
 from mcn_lib.files.storage import Location, locate
-from mcn_lib.files.unpacking import PACKED
+from mcn_lib.files.unpacking import PACKED, open_bytes
 from mcn_lib.posts.formats import BY_SUFFIX, recognize
 from mcn_lib.posts.listing import InputFile, list_files
 from mcn_lib.posts.pieces import SAMPLE_ROWS, Piece, read_piece, source_of
@@ -45,6 +45,19 @@ def plan_tasks(location: Location, settings: PostsSettings) -> list[list[Piece]]
             tasks[-1].append(piece)
             room -= cost
     return tasks
+
+
+def row_number(file: str, position: int, settings: PostsSettings) -> int:
+    """A task does not know how many lines precede its piece, so its positions count on from the piece's first byte."""
+    start = (position - 1) // PIECE_BYTES * PIECE_BYTES
+    if not start or not (path := locate(file)).is_file():
+        return position
+    found = InputFile(path, path.stat().st_size)
+    source = source_of(found, settings)
+    if not _pieces(found, settings)[0].span or recognize(source, settings) == "parquet":
+        return position
+    with open_bytes(source, (0, start)) as stream:
+        return position - start + sum(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))
 
 
 def _has_rows(file: InputFile, settings: PostsSettings) -> bool:

@@ -12,6 +12,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from mcn_lib.files.storage import Location
+from mcn_lib.posts.planning import row_number
 from mcn_lib.posts.reading import read_posts
 from mcn_lib.posts.rejected import HARMLESS, check_rejected
 from mcn_lib.posts.revisions import revision_order
@@ -73,6 +74,6 @@ def checked_counts(
     tally = rows.groupBy("rejected").agg(F.count("*"), F.min(F.struct("file", "position"))).collect()
     by_reason = {reason: count for reason, count, _ in tally}
     places = sorted(place for reason, _, place in tally if reason not in (None, *HARMLESS) and all(place))
-    first_place = f"row {places[0].position} of {places[0].file}" if places else ""
+    first_place = "".join(f"row {row_number(file, at, settings)} of {file}" for file, at in places[:1])
     check_rejected(by_reason, settings, source, first_place)
     return by_reason

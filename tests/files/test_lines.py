@@ -107,7 +107,7 @@ def test_spans_share_out_every_line_once(tmp_path_factory, written, step):
     assert [line for line in pieces if line.strip()] == list(filter(str.strip, lines.checked_lines(source)))
 
 
-@given(st.text("a\r\n", max_size=30), st.integers(1, 8))
+@given(st.text("a \r\n", max_size=30), st.integers(1, 8))
 def test_lines_keep_their_numbers_wherever_a_block_ends(tmp_path_factory, text, block):
     path = tmp_path_factory.getbasetemp() / "blocks.txt"
     path.write_bytes(text.encode())
@@ -117,10 +117,10 @@ def test_lines_keep_their_numbers_wherever_a_block_ends(tmp_path_factory, text, 
     assert found == [line for line in enumerate(text.splitlines(keepends=True), 1) if "a" in line[1]]
 
 
-def test_a_million_empty_lines_come_as_a_few(tmp_path):
-    (path := tmp_path / "empty.txt").write_bytes(b"\n" * 1_000_000 + b"a")
+def test_a_million_blank_lines_come_as_a_few(tmp_path):
+    (path := tmp_path / "empty.txt").write_bytes(b"\n \r\n" * 500_000 + b"a")
     *empty, last = lines.raw_lines(Source(locate(path), "The list"))
-    assert len(empty) < 20
+    assert len(empty) < 40
     assert last == (1_000_001, "a")
 
 

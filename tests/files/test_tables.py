@@ -67,6 +67,10 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, terms, delimiter, 
         ('concept_id,name\n1,"Pain\n2,Rash\n', "line 2, is cut short, or has a quote"),
         ('concept_id,name\n1,"Pain\n2,"Rash"\n', "line 2, has a quote"),
         ("concept_id,name,parents\nC1,Head\nache,C2\n", "line 2, has a line break"),
+        (
+            "concept_id,name\n25064002,Ache\n10629511000119100,Rash\n1088851000119100,Itch\n",
+            "turned to zeros",
+        ),
     ],
 )
 def test_faults_are_named(tmp_path, text, cause):

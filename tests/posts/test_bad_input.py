@@ -163,6 +163,13 @@ def test_rounded_ids_stop_the_job_unless_left_out(load, check):
     assert len({post.post_id for post in load("a.csv", text, columns={"id": None})}) == 3
 
 
+def test_ids_whose_last_digits_became_zeros_stop_the_job(load):
+    text = "id,text\n1260746387212340000,a\n1260746399912340000,b\n"
+    with pytest.raises(InputError, match=r"turned to zeros.*posts\.columns\.id"):
+        load("a.csv", text)
+    assert len(load("a.csv", text + "1260746399912345678,c\n")) == 3
+
+
 def test_two_sheets_need_a_choice(load):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for name in ("May", "June"):

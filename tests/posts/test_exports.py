@@ -45,6 +45,14 @@ def test_every_box_of_a_review_is_read_with_its_details(dump):
     )
 
 
+def test_a_box_that_json_leaves_out_is_empty_as_in_a_table(load):
+    rows = [{"comments": "fine"}, {"side_effects": "sore"}, {"side_effects": "sore", "comments": "fine"}]
+    sparse, full = load("a.jsonl", rows), load("a.csv", "side_effects,comments\n,fine\nsore,\nsore,fine\n")
+    assert list(map(boxes, sparse)) == list(map(boxes, full))
+    assert boxes(sparse[0]) == {"side_effects": "", "comments": "fine"}
+    assert load("a.jsonl", rows[:1])[0].sections is None
+
+
 def test_a_grade_of_the_side_effects_is_not_the_patients_words(dump):
     post = dump("dumps/druglib.tsv")[0]
     assert (post.drug, post.text) == (

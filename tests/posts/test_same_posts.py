@@ -87,6 +87,8 @@ def test_a_large_file_gives_the_same_posts_in_pieces(tmp_path, read, writers, mo
             patch.setattr(planning, "PIECE_BYTES", 50)
             assert len(planning.plan_tasks(path, planning.PostsSettings())) > 10
             pieces = read(path)
+            numbers = [planning.row_number(p.file, p.position, planning.PostsSettings()) for p in pieces]
+        assert numbers == [post.position for post in whole]
         assert list(map(content, pieces)) == list(map(content, whole))
         assert [post.position for post in pieces] == sorted({post.position for post in pieces})
 
