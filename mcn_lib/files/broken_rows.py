@@ -17,6 +17,7 @@ CUT_SHORT = (NEVER_CLOSED, _UNFINISHED)
 
 _KEY = re.compile(r"\s*[^\s\d]*\d\S*(\s[\d\s:.+-]*(?:[AP]M|UTC)?)?")  # an id, a number or a time
 _PROSE = re.compile(r"[a-z]\S* \S|(\S+ ){4}\S")
+_SPILL = re.compile(r"( +\S+){3}")
 # Past this, lines count as bad rows of their own, so that one fault cannot hide the loss of many rows.
 _MOST_PARTS = 20
 
@@ -33,7 +34,8 @@ class Part(NamedTuple):
 def whole_rows(parts: Iterable[Part], delimiter: str, width: int, words: Collection[int]) -> Iterator[Row]:
     """`words` are the columns that are known to hold running text."""
     table = _Table(delimiter, width, words)
-    ahead = peekable(part for part in parts if part.fault or part.written.strip("\r\n\x1a"))
+    filler = "\r\n\x1a" if 0 in words or width == 1 else "\r\n\x1a`-=_*"  # a fence or a rule is no row
+    ahead = peekable(part for part in parts if part.fault or part.written.strip(filler))
     for first in ahead:
         row, after_opening = [first], f"{delimiter}{first.written}".rpartition(f'{delimiter}"')[2]
         in_quotes = first.fault == BAD_QUOTES and not table.closes_a_quote(after_opening)
@@ -69,42 +71,31 @@ class _Table:
         if in_quotes:
             has_loose_quote = any(cell.endswith('"') and cell.count('"') % 2 for cell in part.cells[:1])
             return self.width == 1 or not is_full or self._has_a_gap(part) or has_loose_quote
-        if self._is_keyed(first) and self._is_keyed(part) and (is_full or is_terse):
+        is_keyed, is_open = self._is_keyed(first), len(row) > 1 or self._spills(first)
+        is_wide = len(part.cells) >= self.width
+        if is_keyed and self._is_keyed(part) and (is_terse or (is_full and not is_open)):
             return False
-        if not filled(part.cells) or (
-            len(part.cells) >= self.width and is_terse and not self._is_keyed(first)
-        ):
+        if not filled(part.cells) or (is_terse and (is_full or (is_wide and not (is_keyed or is_open)))):
             return False
-        if not is_full:
-            return self._may_be_cut(first, part)
-        is_suspect = row[1:] or len(first.cells) < self.width or _PROSE.match(part.cells[0][:200])
-        return (
-            self._has_a_gap(part)
-            and bool(is_suspect or self._is_keyed(first))
-            and self._may_be_cut(first, part)
-        )
+        is_suspect = is_open or is_keyed or len(first.cells) < self.width
+        if is_full and not (self._has_a_gap(part) and (is_suspect or _PROSE.match(part.cells[0][:200]))):
+            return False
+        return len(row) > 1 or self._may_be_cut(first, part)
 
     def fault_of(self, row: list[Part]) -> str | None:
         first, last = row[0], row[-1]
+        is_short, has_a_gap = len(first.cells) < self.width, self._has_a_gap(first)
+        is_unended = len(last.cells) < self.width and not last.written.endswith(("\n", "\r"))
         if last.fault == NEVER_CLOSED:
             return NEVER_CLOSED
-        is_short = len(first.cells) < self.width
-        is_unended = len(last.cells) < self.width and not last.written.endswith(("\n", "\r"))
-        if (
-            is_unended
-            and self.has_rows
-            and self.all_full
-            and filled(last.cells)
-            and not (is_short and row[1:])
-        ):
-            return _UNFINISHED
-        if len(first.cells) > self.width and self.delimiter == "," and self._has_a_gap(first):
+        if is_unended and self.has_rows and self.all_full and not (is_short and row[1:]):
+            return _UNFINISHED if row[1:] or filled(last.cells) else None
+        if row[1:]:
+            return BROKEN_LINE
+        if len(first.cells) > self.width and self.delimiter == "," and has_a_gap:
             return TOO_MANY_CELLS  # even if the last ones are empty
-        lacks_its_key = (
-            self.has_rows and self.all_keyed and filled(first.cells[:1]) and not self._is_keyed(first)
-        )
-        is_left_over = self.words and lacks_its_key and (is_short or self._has_a_gap(first))
-        return BROKEN_LINE if row[1:] or is_left_over else None
+        needs_a_key = self.words and self.has_rows and self.all_keyed and filled(first.cells[:1])
+        return BROKEN_LINE if needs_a_key and not self._is_keyed(first) and (is_short or has_a_gap) else None
 
     def closes_a_quote(self, line: str) -> bool:
         return f'"{self.delimiter}' in line or line.rstrip().endswith('"')
@@ -112,21 +103,28 @@ class _Table:
     def _may_be_cut(self, first: Part, part: Part) -> bool:
         """People leave out a row's last cells, so being short is not enough."""
         cells, makes_up_a_row = first.cells, len(first.cells) + len(part.cells) - 1 == self.width
-        if first.fault or not cells or not first.written.rstrip("\r\n").endswith(cells[-1]):
+        if first.fault or not cells:
+            return False
+        if self.words and self._is_keyed(first) and (len(cells) != self.width or self._has_a_gap(first)):
+            return True
+        if not first.written.rstrip("\r\n").endswith(cells[-1]):
             return False  # a closing quote shows that its last cell is whole
         if not self.words:
             return makes_up_a_row and 1 < len(cells) < self.width
-        if self._is_keyed(first) and (len(cells) != self.width or self._has_a_gap(first)):
+        if self._spills(first):
             return True
         ends_in_words = len(cells) > 1 and min(len(cells), self.width) - 1 in self.words
         return ends_in_words and (makes_up_a_row or len(part.cells) != len(cells) or self._has_a_gap(part))
 
+    def _spills(self, part: Part) -> bool:
+        """Its running text seems to go on in the next cell, after a comma."""
+        if '"' in part.written or not self._has_a_gap(part):
+            return False
+        return any(_SPILL.match(cell[:200]) for at in self.words for cell in part.cells[at + 1 : at + 2])
+
     def _is_keyed(self, part: Part) -> bool:
-        return (
-            self.all_keyed
-            and 0 not in self.words
-            and any(_KEY.fullmatch(cell[:100]) for cell in part.cells[:1])
-        )
+        opens_with_a_key = any(_KEY.fullmatch(cell[:100]) for cell in part.cells[:1])
+        return opens_with_a_key and self.all_keyed and 0 not in self.words
 
     def _has_a_gap(self, part: Part) -> bool:
         """People put a space after a comma, and programs do not."""

@@ -60,7 +60,8 @@ def read_delimited(
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+    line = "" if line.isspace() else line[:100_000].rstrip("\r\n")
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 

@@ -29,6 +29,9 @@ _BLOCK_CHARS = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)  # scrapers leave raw tabs in strings
 # At the start of a file, and of each one that was joined to it.
 _PREAMBLE = re.compile(rf'(\n|[\]}}](?=\ufeff[\[\s]*{{\s*"))(?:\ufeff?{ASSIGNMENT.pattern}|\ufeff)')
+# A block must not end inside an escape, between the halves of an emoji, or in what may be the file's last bracket.
+_UNFINISHED = re.compile(r"\\|[,\]\s]\Z")
+_LAST_COMMA = re.compile(r",(?=\s*\]\s*\Z)")
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(udc[89a-f].)|(ud[89a-f]..))", re.IGNORECASE)
 
 
@@ -102,7 +105,7 @@ def _whole(value: Any) -> Any:
 
 
 class _Mended(io.TextIOBase):
-    """The text without what json-stream refuses: half an emoji, bytes that did not decode, and what precedes JSON."""
+    """The text without what json-stream refuses: half an emoji, undecoded bytes, a preamble, a last comma."""
 
     def __init__(self, text: IO[str], source: Source):
         self._text, self._source = text, source
@@ -124,12 +127,11 @@ class _Mended(io.TextIOBase):
 
     def _block(self) -> str:
         block = ("" if self.line else "\n") + self._text.read(_BLOCK_CHARS)
-        # It must not end inside an escape, or between the halves of an emoji.
-        while "\\" in block[-6:] and len(block) <= self.room and (more := self._text.read(6)):
+        while _UNFINISHED.search(block[-6:]) and len(block) <= self.room and (more := self._text.read(6)):
             block += more
         if (room := self.room - len(block)) < 0:
             raise self._source.error(
                 f"holds one JSON object of over {MAX_OBJECT_CHARS:,} characters. Save it as JSON Lines."
             )
-        self.room = room
+        self.room, block = room, _LAST_COMMA.sub("", block)
         return _PREAMBLE.sub(r"\1", block) if "\ufeff" in block or "window.YTD" in block else block

@@ -140,7 +140,7 @@ def test_what_scrapers_write_reads_alike_in_an_array_and_in_lines(load, monkeypa
         (b'{"id": 4, "text": "caf\xe9"}', None),
     ]
     written = [row for row, _ in rows]
-    joined = b"\xef\xbb\xbf[%s]\n%s[%s, %s]" % tuple(written)
+    joined = b"\xef\xbb\xbf[%s]\n%s[%s, %s,\n]\n" % tuple(written)
     for posts in (load("a.jsonl", b"\n".join(written)), load("a.json", joined)):
         assert [post.text for post in posts] == [text for _, text in rows]
         assert (posts[0].drug, posts[2].post_id) == (None, "123456789012345678901234")

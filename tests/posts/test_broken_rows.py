@@ -25,6 +25,7 @@ def table(header, texts, delimiter=","):
     "broken",
     [
         "week one\nThanks",
+        "hi all, this is week one\nThanks",
         "week one\r\n\r\n20mg\r\nthen a rash",
         "week one\nthen a rash, and itching",
         "week one\nLater, a rash, itching, worse\nbye",
@@ -73,6 +74,11 @@ def test_a_file_cut_anywhere_in_a_quoted_cell_is_refused(load, header, delimiter
 )
 def test_rows_may_leave_out_their_last_cells(load, text):
     assert [post.text for post in load("a.csv", text)] == ["a", "b", "c"]
+
+
+def test_blank_lines_cost_no_row(load):
+    posts = load("a.csv", ' \n\t\nid,text\n1,"a\n \n\nb"\n\n \n\n2,c\n```\n\x1a')
+    assert [(post.position, post.text) for post in posts] == [(4, "a\n \n\nb"), (11, "c")]
 
 
 def test_one_fault_does_not_hide_the_loss_of_many_rows(load, check):
