@@ -34,7 +34,7 @@ def cases(marked):
         for mention in post["mentions"]:
             mention["concept_id"] = mention["text"].capitalize()
             mention["name"] = NAMES[mention["concept_id"]]
-        return reader.read(post | {"facts": None} if tagged else post)["cases"]
+        return reader.read(post | {"key": "1"} | ({"facts": None} if tagged else {}))["cases"]
 
     return read
 
