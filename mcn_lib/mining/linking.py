@@ -28,7 +28,7 @@ def link_by_post_id(
     """Another tool's `post_id` and `concept_id` rows as links, and how many of its ids are of no mined post."""
     if not corpus.groupBy("post_id").count().where("count > 1").isEmpty():
         raise InputError(
-            "Posts of different sites share an id, and linker.mmi names no site. Make the ids distinct."
+            "Different posts share an id, and linker.mmi names a post by that alone. Make the ids distinct."
         )
     ids = links.select("post_id").distinct()
     unmatched = ids.join(corpus, "post_id", "left_anti").count()

@@ -14,19 +14,19 @@ from pyspark.sql import functions as F
 from mcn_lib.files.storage import Location
 from mcn_lib.posts.reading import read_posts
 from mcn_lib.posts.rejected import HARMLESS, check_rejected
-from mcn_lib.posts.revisions import revision_order
+from mcn_lib.posts.revisions import COLUMNS, standing_rows
 from mcn_lib.posts.schema import Post
 from mcn_lib.posts.settings import PostsSettings
+from mcn_lib.posts.urls import plain_url
 from mcn_lib.spark.frames import kept_on_disk
 
-_FIELDS = ("deleted", "edited", "file_modified", "text", "title", "author")
 _POSTS_PER_TASK = 5000
 _FEWEST_TASKS = 8
 
 
 class Snapshot(NamedTuple):
     posts: DataFrame
-    """A row for each site and id, deleted posts among them. `author` means nothing outside this snapshot."""
+    """A row for each post, and for each deletion. `author` means nothing outside this snapshot."""
     counts: dict[str, int]
     """`rows_read`, and how many of those were `rejected` or `superseded` by another row of their post."""
 
@@ -40,25 +40,20 @@ def snapshot(
     spark: SparkSession, source: Location | DataFrame, settings: PostsSettings
 ) -> Iterator[Snapshot]:
     """Kept on the executors' disks, so that a dump that changes during the job cannot slip past the checks."""
-    read = read_posts(spark, source, settings, partial(_with_pseudonym, secrets.token_bytes()))
-    with kept_on_disk(read.select("site", "post_id", *_FIELDS, "rejected", "file", "position")) as rows:
+    read = read_posts(spark, source, settings, partial(_comparable, secrets.token_bytes()))
+    with kept_on_disk(read.select(*COLUMNS, "rejected", "file", "position")) as rows:
         by_reason = checked_counts(rows, source, settings)
         total, usable = sum(by_reason.values()), by_reason[None]
         tasks = max(usable // _POSTS_PER_TASK, _FEWEST_TASKS)
-        by_post = (
-            rows.where("rejected is null").repartition(tasks, "site", "post_id").groupBy("site", "post_id")
-        )
-        latest = F.max(F.struct(*revision_order(), "text", "title")).alias("latest")
-        posts = by_post.agg(latest, F.max("author").alias("author")).select(
-            "site", "post_id", "author", "latest.deleted", "latest.text", "latest.title"
-        )
-        yield Snapshot(
-            posts, {"rows_read": total, "rejected": total - usable, "superseded": usable - posts.count()}
-        )
+        standing = standing_rows(rows.where("rejected is null"), tasks)
+        with kept_on_disk(standing.select("site", "post_id", "author", "deleted", "text", "title")) as posts:
+            superseded = usable - posts.count()
+            yield Snapshot(posts, {"rows_read": total, "rejected": total - usable, "superseded": superseded})
 
 
-def _with_pseudonym(key: bytes, post: Post) -> Post:
+def _comparable(key: bytes, post: Post) -> Post:
     """The key is thrown away with the job, so what Spark puts on disk tells people apart and names none."""
+    post = post._replace(url=post.url and plain_url(post.url))
     if post.author is None:
         return post
     return post._replace(

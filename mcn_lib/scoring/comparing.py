@@ -1,7 +1,7 @@
 """Tonight's rows against the ledger, on Spark. `identity` and `revising` decide, in plain Python."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -11,7 +11,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from mcn_lib.errors import InputError
 from mcn_lib.scoring import identity, ledger, placement
-from mcn_lib.scoring.doubts import Doubt, is_restarting
+from mcn_lib.scoring.doubts import OF_OTHER_WORDS, Doubt, is_restarting
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.entries import ENTRY, OF_THE_WRITER, Entry, Handle, bare_id, split_key
 from mcn_lib.scoring.manifest import Files
@@ -29,7 +29,7 @@ _MOVES = pa.schema(
     )
 )
 _DECISIONS = pa.schema(
-    dict.fromkeys(("key", "site", "post_id", "action", "doubt", "place"), pa.string())
+    dict.fromkeys(("key", "site", "post_id", "action", "doubt", "file", "place"), pa.string())
     | {"sources": pa.list_(pa.int64()), "part": pa.int32(), "date": pa.int64(), "entry": pa.struct(ENTRY)}
 )
 _MOST_ROWS_BROADCAST = 200_000
@@ -56,9 +56,7 @@ def compare(
     )
     decided = draft.pinned("decided", _decisions(stored, rows, count, dumps))
     tally = decided.groupBy("action", "doubt", "part", placement.day_of_new_post())
-    cells = tally.agg(
-        F.count("*").alias("posts"), F.count("entry").alias("entries"), F.min("place").alias("place")
-    )
+    cells = tally.agg(F.count("*").alias("posts"), F.count("entry").alias("entries"))
     actions, new_by_day, parts = Counter[str](), Counter[int](), set()
     for cell in (counted := cells.collect()):
         actions[cell.action] += cell.posts
@@ -66,8 +64,9 @@ def compare(
             new_by_day[cell.day] += cell.posts
         elif cell.part is not None and cell.action in CHANGES:
             parts.add(cell.part)
-    if not settings.trust_ids:
-        _check_doubts(counted)
+    if not settings.trust_ids and any(cell.doubt not in (None, Doubt.NONE) for cell in counted):
+        by_file = decided.where("doubt is not null").groupBy("file", "doubt")
+        check_doubts(by_file.agg(F.count("*"), F.min("place")).collect(), dumps)
     places = placement.plan_places(new_by_day, draft.before.parts, settings.posts_per_part)
     parts.update(part for place in places for part in range(place.first, place.first + place.parts))
     placed = placement.place(draft, decided, places)
@@ -135,14 +134,14 @@ def _alias(same_as: str, rows: list[Entry]) -> Iterator[dict[str, Any]]:
 def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
     # The ledger is filtered where it is read, so that only the night's share of it is shuffled.
     known = stored.select("entry.key", "entry").join(_hinted(rows.select("key"), count), "key", "left_semi")
-    replayed = dumps.replayed
+    repeats, reaches = dumps.repeats, dumps.reaches
 
     def decision(key: str, entries: list[Entry]) -> Iterator[dict[str, Any]]:
         before = max(
             (entry for entry in entries if entry.version), key=lambda e: e.version or 0, default=None
         )
-        own = [entry for entry in entries if not entry.version]
-        action, after, sources, doubt = decide(before, own, replayed)
+        own = [e._replace(file_reach=reaches.get(e.file)) for e in entries if not e.version]
+        action, after, sources, doubt, doubted = decide(before, own, repeats)
         site, post_id = split_key(key)
         handles = list(dict.fromkeys([Handle.ID.of(bare_id(post_id)[1]), *after.handles]))
         entry = after._replace(key=key, handles=handles, row=None, file=None, position=None)
@@ -156,7 +155,8 @@ def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> 
         } | {
             "part": before and before.part,
             "date": after.date,
-            "place": _place(own[-1]) if doubt not in (None, Doubt.NONE) else None,
+            "file": doubted and doubted.file,
+            "place": _place(doubted) if doubt not in (None, Doubt.NONE) else None,
             "entry": None if after is before else entry._asdict(),
         }
 
@@ -195,24 +195,32 @@ def _place(row: Any) -> str:
     return f"Row {row.position} of {row.file}" if row.file else "A row"
 
 
-def _check_doubts(cells: list[Any]) -> None:
-    posts, places = Counter[str](), {}
-    for cell in sorted(
-        (cell for cell in cells if cell.doubt), key=lambda cell: cell.place or "", reverse=True
-    ):
-        posts[cell.doubt] += cell.posts
-        places[cell.doubt] = cell.place
-    if posts[Doubt.SHRUNK]:
+def check_doubts(cells: Sequence[Sequence[Any]], dumps: Dumps) -> None:
+    """Each cell is a file, a doubt, how many of its posts have that, and the place of one."""
+    by_file: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for file, doubt, posts, _ in cells:
+        by_file[file][doubt] += posts
+    if shrunk := [place for _, doubt, _, place in cells if doubt == Doubt.SHRUNK]:
         raise InputError(
-            f"{places[Doubt.SHRUNK]} lacks a column that gave some of its post's stored text. If that was renamed, "
+            f"{min(shrunk)} lacks a column that gave some of its post's stored text. If that was renamed, "
             "list the columns in posts.text_columns. To drop those words, set scoring.trust_ids=true."
         )
-    restarts = is_restarting(posts)
-    if posts[Doubt.UNRELATED] or restarts:
-        count = posts[Doubt.UNRELATED] + restarts * posts[Doubt.REWRITTEN]
+    # A sound file must not vouch for another's ids, nor many small files hide what they show together.
+    all_restart = is_restarting(sum(by_file.values(), Counter()))
+    restarting = {
+        file
+        for file, posts in by_file.items()
+        if all_restart or is_restarting(posts, is_row_numbered=file in dumps.row_numbered)
+    }
+    unrelated = [
+        (place, posts)
+        for file, doubt, posts, place in cells
+        if doubt == Doubt.UNRELATED or (doubt in OF_OTHER_WORDS and file in restarting)
+    ]
+    if unrelated:
         raise InputError(
-            f"{places.get(Doubt.UNRELATED) or places[Doubt.REWRITTEN]} has the id of an unrelated post ({count:,} ids "
-            "are so), and would replace it. If the ids are row numbers, set posts.columns.id=null, or name the right "
+            f"{min(unrelated)[0]} has the id of an unrelated post ({sum(n for _, n in unrelated):,} ids are so), and "
+            "would replace it. If the ids are row numbers, set posts.columns.id=null, or name the right "
             "column there. If they are of another forum, give it a posts.site or a folder named site=NAME. If these "
             "are edits, set scoring.trust_ids=true."
         )

@@ -18,6 +18,7 @@ from mcn_lib.spark.session import DELTA, DELTA_CONF
 
 _NOT_SET_UP = ("DATA_SOURCE_NOT_FOUND", "DELTA_CONFIGURE_SPARK_SESSION")
 _LISTING_TASKS = "spark.sql.sources.parallelPartitionDiscovery.parallelism"
+_RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 _PARTS_PER_LISTING_TASK = 50
 
 
@@ -66,18 +67,22 @@ def _columns(spark: SparkSession, table: Table) -> set[str]:
     return set(spark.read.format("delta").load(storage.spark_uri(table.folder)).columns)
 
 
-def vacuum(spark: SparkSession, table: Table) -> None:
-    """Removes replaced files once they are older than the table's own retention."""
-    with _listing_tasks(spark, len(table.sources) // _PARTS_PER_LISTING_TASK + 1):
-        spark.sql(f"VACUUM delta.`{storage.spark_uri(table.folder).replace('`', '``')}`").collect()
+def vacuum(spark: SparkSession, table: Table, *, keep_history: bool) -> None:
+    """Removes replaced files: all, or those older than the table's own retention."""
+    command = f"VACUUM delta.`{storage.spark_uri(table.folder).replace('`', '``')}`"
+    # Otherwise a vacuum lists even the smallest table in 10,000 tasks.
+    conf = {_LISTING_TASKS: str(len(table.sources) // _PARTS_PER_LISTING_TASK + 1)}
+    # The check guards other writers' files, and the output's lock leaves no other writer.
+    with _session_with(spark, conf if keep_history else conf | {_RETENTION_CHECK: "false"}):
+        spark.sql(command if keep_history else f"{command} RETAIN 0 HOURS").collect()
 
 
 @contextmanager
-def _listing_tasks(spark: SparkSession, tasks: int) -> Iterator[None]:
-    """Otherwise a vacuum lists even the smallest table in 10,000 tasks."""
+def _session_with(spark: SparkSession, conf: dict[str, str]) -> Iterator[None]:
     with ExitStack() as restore:
-        with suppress(AnalysisException):  # a managed session may not offer the setting
-            earlier = spark.conf.get(_LISTING_TASKS)
-            spark.conf.set(_LISTING_TASKS, str(tasks))
-            restore.callback(spark.conf.set, _LISTING_TASKS, str(earlier))
+        for name, value in conf.items():
+            with suppress(AnalysisException):  # a managed session may not offer the setting
+                earlier = spark.conf.get(name)
+                spark.conf.set(name, value)
+                restore.callback(spark.conf.set, name, str(earlier))
         yield

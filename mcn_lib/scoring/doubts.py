@@ -3,26 +3,41 @@
 from collections import Counter
 from enum import StrEnum
 
+from mcn_lib.posts.revisions import SHORTEST_UNIQUE_ID
 from mcn_lib.scoring import likeness
 from mcn_lib.scoring.entries import Entry
 
-_SHORTEST_UNIQUE_ID = 15
+_KEPT_FOR_EACH_UNLIKE = 20
 
 
 class Doubt(StrEnum):
     """Whether rows of one key are of one post, from the least doubt to the most."""
 
     NONE = "none"
+    REWORDED = "reworded"
+    """They share only some words, or only their author, as many posts do."""
     REWRITTEN = "rewritten"
-    """The words are quite other, and nothing else tells. That is an edit, unless most of a night's are so."""
+    """The words are quite other, though a field bears the id out."""
+    REPLACED = "replaced"
+    """The words are quite other, and nothing else tells."""
+    UNLIKE = "unlike"
+    """The same, of two long texts."""
     SHRUNK = "shrunk"
     """A column that held some of the stored words is missing."""
     UNRELATED = "unrelated"
 
 
-def is_restarting(posts_by_doubt: Counter[str]) -> bool:
+OF_OTHER_WORDS = (Doubt.REWORDED, Doubt.REWRITTEN, Doubt.REPLACED, Doubt.UNLIKE)
+"""Each is an edit or another post, which only the rest of its dump can tell."""
+
+
+def is_restarting(posts: Counter[str], *, is_row_numbered: bool = False) -> bool:
     """People rewrite a post now and then, but not most of those that a dump repeats."""
-    return posts_by_doubt[Doubt.REWRITTEN] > max(1, posts_by_doubt.total() / 2)
+    kept, changed = posts[Doubt.NONE], sum(posts[doubt] for doubt in OF_OTHER_WORDS)
+    if is_row_numbered and (posts[Doubt.REPLACED] > kept or changed > max(1, kept)):
+        return True
+    rewritten = changed - posts[Doubt.REWORDED]
+    return rewritten > max(1, posts.total() / 2) or posts[Doubt.UNLIKE] * _KEPT_FOR_EACH_UNLIKE > kept
 
 
 def doubt_of(post: Entry, row: Entry) -> Doubt:
@@ -33,7 +48,7 @@ def doubt_of(post: Entry, row: Entry) -> Doubt:
     ):
         return Doubt.SHRUNK if sum(post.boxes.values()) > 1 or row.words != post.words else Doubt.NONE
     # Reddit's ids and long ones never restart, and a row with none came here by the evidence.
-    is_sure = row.kind or len(row.post_id) >= _SHORTEST_UNIQUE_ID or not (row.has_id and post.has_id)
+    is_sure = row.kind or len(row.post_id) >= SHORTEST_UNIQUE_ID or not (row.has_id and post.has_id)
     if is_sure or likeness.at_one_moment(post, row) or likeness.has_had_its_words(post, row):
         return Doubt.NONE
     if row.is_gone:
@@ -55,16 +70,16 @@ def _of_other_words(post: Entry, row: Entry) -> Doubt:
     if post.row is not None and post.file == row.file and not is_dated:
         is_an_edit = likeness.alike(post, row) and likeness.agree(post, row, "author", "date")
         return Doubt.NONE if is_an_edit or likeness.extends(row, post) else Doubt.UNRELATED
-    if likeness.alike(post, row) or by_its_author or "text" not in row.values:
-        return Doubt.NONE
     has_support = likeness.agree(post, row, "date", "url", "title")
-    if is_dated and has_support:
+    is_alike = likeness.alike(post, row)
+    signs = by_its_author + has_support + is_dated + is_alike
+    if signs > 1 or "text" not in row.values or likeness.grew_from(row, post):
         return Doubt.NONE
-    return (
-        Doubt.UNRELATED
-        if likeness.long_and_unlike(post, row) and not (is_dated or has_support)
-        else Doubt.REWRITTEN
-    )
+    if is_alike or by_its_author:
+        return Doubt.REWORDED
+    if is_dated or has_support:
+        return Doubt.REWRITTEN
+    return Doubt.UNLIKE if likeness.long_and_unlike(post, row) else Doubt.REPLACED
 
 
 def _of_a_deleted(gone: Entry, row: Entry) -> Doubt:

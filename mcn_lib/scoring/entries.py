@@ -15,14 +15,20 @@ import pyarrow as pa
 from mcn_lib.files.rows import column_key
 from mcn_lib.posts.columns import BOX_KEYS
 from mcn_lib.posts.schema import Standing
+from mcn_lib.posts.urls import plain_name, plain_url
 from mcn_lib.scoring.schemas import LABELS
+from mcn_lib.text.quotes import without_quotes
 from mcn_lib.text.spans import word_class
 
+MINUTE = 60 * 10**6
 SKETCH_WORDS = 12
 OF_THE_WRITER = ("author", "age", "sex")
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _REDDIT_ID = re.compile(r"(t[13])_([0-9a-z]+)")
+_DAY_IN_A_PATH = re.compile(
+    r"(?<![0-9a-f])(20\d\d)([-_./]?)(0[1-9]|1[0-2])\2([0-3]\d)(?:\d{4}|\d{6})?(?![0-9a-f])"
+)
 
 
 class Handle(IntEnum):
@@ -31,6 +37,8 @@ class Handle(IntEnum):
     ID = 0
     WORDS = 1
     URL = 2
+    OCCASION = 3
+    """When it was written, and by whom or where. Only a post with no id has one."""
 
     def of(self, *values: object) -> int:
         return digest(values) & ~3 | self
@@ -48,6 +56,10 @@ class Entry(NamedTuple):
     edited: int | None = None
     file_time: int = 0
     """When its present words and fields, or its deletion, first came."""
+    file_day: int | None = None
+    """The day that the path of that file names, as in 20240501."""
+    file_reach: Sequence[int] | None = None
+    """That file's first and last post, by date or else by number, and its count of rows."""
     words: int | None = None
     """A digest that ignores spacing. None for a post of which only a deletion was ever seen."""
     values: Mapping[str, int] = {}
@@ -82,8 +94,12 @@ class Entry(NamedTuple):
     @property
     def claim(self) -> str:
         """Rows of one key are of different posts if their kinds differ, or the writers of those with no id."""
-        writer = [str(self.values[name]) for name in OF_THE_WRITER if name in self.values and not self.has_id]
-        return "\n".join([self.key, self.kind or "", *writer])
+        return "\n".join([self.key, self.kind or "", *map(str, self.writer.values())])
+
+    @property
+    def writer(self) -> dict[str, int]:
+        """With no id, only this tells it from another person's same words."""
+        return {name: self.values[name] for name in OF_THE_WRITER if name in self.values and not self.has_id}
 
     @classmethod
     def from_arrow(cls, fields: dict[str, Any]) -> "Entry":
@@ -98,6 +114,7 @@ ENTRY = pa.schema(
     | {
         "handles": _LONGS,
         "seen": _LONGS,
+        "file_reach": _LONGS,
         "sketch": pa.list_(pa.int32()),
         "boxes": pa.map_(pa.string(), pa.bool_()),
     }
@@ -122,12 +139,20 @@ def split_key(key: str) -> tuple[str | None, str]:
 
 def bare_id(post_id: str) -> tuple[str | None, str]:
     """Reddit's kind, if the id starts with one, and the rest."""
-    return (match[1], match[2]) if (match := _REDDIT_ID.fullmatch(post_id)) else (None, post_id)
+    return (match[1], match[2]) if (match := _REDDIT_ID.fullmatch(post_id)) else (None, plain_name(post_id))
+
+
+def day_named_by(file: str | None) -> int | None:
+    """Copying a file changes its time, and seldom this."""
+    days = _DAY_IN_A_PATH.findall(file or "")
+    return int("".join(days[-1][n] for n in (0, 2, 3))) if days else None
 
 
 def entry_of(post: Mapping[str, Any]) -> Entry:
     """From the columns of the posts table, with times in microseconds."""
     kind, post_id = bare_id(post["post_id"])
+    post = {**post, "url": post["url"] and plain_url(post["url"])}
+    post |= {name: post[name] and plain_name(post[name]) for name in ("forum", "thread_id")}
     entry = Entry(
         key_of(post["site"], post["post_id"]),
         [Handle.ID.of(post_id)],
@@ -137,13 +162,14 @@ def entry_of(post: Mapping[str, Any]) -> Entry:
         post["date"],
         post["edited"],
         post["file_modified"],
+        day_named_by(post["file"]),
         values={name: digest(post[name]) for name in (*LABELS, "author") if post[name] is not None},
         file=post["file"],
         position=post["position"],
     )
     if entry.standing == "listed":  # whose time is that of the deletion
         entry = entry._replace(date=None, values={k: v for k, v in entry.values.items() if k != "date"})
-    handles = [*entry.handles, *_handles(Handle.URL, post["url"], entry.date)]
+    handles = [*entry.handles, *_handles(Handle.URL, post["url"], entry.date), *_occasions(entry)]
     if entry.is_gone:
         return entry._replace(handles=handles)
     text, title, sections = post["text"] or "", post["title"], post["sections"] or []
@@ -161,7 +187,7 @@ def entry_of(post: Mapping[str, Any]) -> Entry:
         ],
         words=words,
         values={**entry.values, **{name: digest(value) for name, value in values.items() if value}},
-        sketch=_sketch(text or title),
+        sketch=_sketch(without_quotes(text) or title),
         boxes={section["column"]: section in filled for section in sections},
     )
 
@@ -169,6 +195,17 @@ def entry_of(post: Mapping[str, Any]) -> Entry:
 def _handles(kind: Handle, value: object, date: int | None) -> list[int]:
     """One more with the date, for a value that too many posts share."""
     return [] if value is None else [kind.of(value), *([kind.of(value, date)] if date else [])]
+
+
+def _occasions(entry: Entry) -> list[int]:
+    if entry.has_id:
+        return []
+    author, *place = map(entry.values.get, ("author", "thread_id", "drug"))
+    in_its_place = [Handle.OCCASION.of(entry.date, *place)] if entry.date else []
+    # A time to the second tells only if no other post there has it, which the author's handle would not show.
+    if author is None or (entry.date or 0) % MINUTE:
+        return in_its_place
+    return [*in_its_place, Handle.OCCASION.of(entry.date or place, author)]
 
 
 def _words_digest(text: str) -> int:

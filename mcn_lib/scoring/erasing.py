@@ -33,7 +33,7 @@ def erase_posts(spark: SparkSession, out: UPath, erasure: Erasure, settings: Sco
     with watch(spark, "erasing"), open_output(spark, out, settings) as output:
         before = output.manifest
         output.advance(lambda draft: _without(draft, erasure, settings))
-        output.vacuum()
+        output.vacuum(keep_history=False)
     erased = before.posts - output.manifest.posts
     if erased:
         log.info("%s: %s posts erased", out, f"{erased:,}")

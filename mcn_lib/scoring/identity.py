@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from more_itertools import unique_everseen
 
+from mcn_lib.posts.urls import plain_name
 from mcn_lib.posts.values import is_distinct_id
 from mcn_lib.scoring import likeness
 from mcn_lib.scoring.entries import OF_THE_WRITER, Entry, Handle, bare_id, digest, key_of
@@ -15,7 +16,7 @@ MOST_OF_A_HANDLE = 200
 """Words or a URL that more entries share identify nothing."""
 
 # Of several answers for one row, the least counts.
-_CERTAIN, _BY_ID, _BY_WORDS, _BY_URL, _APART = range(5)
+_CERTAIN, _BY_ID, _BY_WORDS, _BY_URL, _BY_OCCASION, _APART = range(6)
 
 
 class Move(NamedTuple):
@@ -39,8 +40,10 @@ def moves(
             continue
         elif handle & 3 == Handle.WORDS:
             move = group.by_words(row)
-        else:
+        elif handle & 3 == Handle.URL:
             move = group.by_url(row, is_shared=row.file in files_that_share_urls)
+        else:
+            move = group.by_occasion(row)
         if move:
             yield move
         else:
@@ -49,7 +52,7 @@ def moves(
 
 def alias(row: Entry, key: str) -> Entry:
     """The entry by which later nights know where rows of this one's key belong."""
-    return Entry(row.key, row.handles[:1], row.has_id, standing=row.standing, same_as=key)
+    return Entry(row.key, row.handles[:1], row.has_id, standing=row.standing, values=row.writer, same_as=key)
 
 
 class _Group:
@@ -62,7 +65,13 @@ class _Group:
         }
         tonight = sorted((entry for entry in entries if not entry.version), key=_precedence)
         self.rows = list(unique_everseen(tonight, attrgetter("claim")))
-        self._aliases = {key: entry.same_as for key, entry in stored.items() if entry.same_as}
+        self._aliases = {key: entry for key, entry in stored.items() if entry.same_as}
+        self._by_file_and_words: dict[tuple[str | None, int], list[Entry]] = defaultdict(list)
+        for row in tonight:
+            if row.words is not None:
+                self._by_file_and_words[row.file, Handle.WORDS.of(row.words)].append(row)
+        self._edited: set[tuple[str | None, str]] = set()
+        """Each file with the keys of the posts that it edits, which it does once."""
         self._posts: dict[str, Entry] = {}
         self._by_site: dict[str | None, list[Entry]] = defaultdict(list)
         for entry in stored.values():
@@ -73,7 +82,7 @@ class _Group:
 
     def add(self, row: Entry) -> None:
         if self._posts.setdefault(row.key, row) is row:
-            self._by_site[row.site].append(row)
+            self._by_site[row.site and plain_name(row.site)].append(row)
 
     def is_new(self, row: Entry) -> bool:
         holder = self._posts.get(row.key)
@@ -82,14 +91,13 @@ class _Group:
     def by_id(self, row: Entry) -> Move | None:
         if move := self._by_id_and_words(row):
             return move
-        if row.key in self._aliases:
-            return Move(row.claim, _CERTAIN, self._aliases[row.key])
+        if known := self._aliases.get(row.key):
+            is_anothers = likeness.differ(row, known, *OF_THE_WRITER)
+            return _apart(row) if is_anothers else Move(row.claim, _CERTAIN, known.same_as)
         if holder := self._posts.get(row.key):
             if not _of_one_kind(row, holder):
                 return Move(row.claim, _CERTAIN, key_of(row.site, f"{row.kind}_{bare_id(row.post_id)[1]}"))
-            if self.is_new(row):
-                return Move(row.claim, _APART, f"{row.key}-{digest(row.claim) % 16**8:08x}")
-            return None
+            return _apart(row) if self.is_new(row) else None
         posts = self._of_its_site(row)
         if row.is_gone:
             posts = [post for post in posts if _is_deleted_by_id(post, row)]
@@ -98,7 +106,7 @@ class _Group:
 
     def _by_id_and_words(self, row: Entry) -> Move | None:
         """A row that has lost its site may have the key of another forum's post, and the very words of its own."""
-        usual = self._posts.get(self._aliases.get(row.key, row.key))
+        usual = self._posts.get(self._aliases.get(row.key, row).same_as or row.key)
         if usual is None or not row.has_id or likeness.has_had_its_words(usual, row):
             return None
         post = next((post for post in self._of_its_site(row) if likeness.has_had_its_words(post, row)), None)
@@ -124,12 +132,36 @@ class _Group:
         posts = [post for post in self._with_no_id_against(row) if _is_at_its_url(post, row, is_own=is_own)]
         return self._joined(row, posts if len(posts) == 1 else [], _BY_URL)
 
+    def by_occasion(self, row: Entry) -> Move | None:
+        """With no id, an edit is a new row that takes the place of one much like it."""
+        is_alone = len(self._posts) == 1
+        posts = [
+            post
+            for post in self._of_its_site(row)
+            if (post.version or post.file != row.file)
+            and _is_of_its_occasion(post, row, is_alone=is_alone)
+            and not self._has_another_row(row, post)
+        ]
+        if move := self._joined(row, posts if len(posts) == 1 else [], _BY_OCCASION):
+            self._edited.add((row.file, posts[0].key))
+        return move
+
+    def _has_another_row(self, row: Entry, post: Entry) -> bool:
+        """In this row's file, which then shows them to be two posts."""
+        others = (
+            each for words in post.handles for each in self._by_file_and_words.get((row.file, words), ())
+        )
+        return (row.file, post.key) in self._edited or any(
+            other.claim != row.claim and not _by_others(other, post) for other in others
+        )
+
     def _with_no_id_against(self, row: Entry) -> list[Entry]:
         return [post for post in self._of_its_site(row) if not (row.has_id and post.has_id)]
 
     def _of_its_site(self, row: Entry) -> list[Entry]:
         """The posts of its kind whose site is its own, where both have one."""
-        posts = self._posts.values() if row.site is None else self._by_site[None] + self._by_site[row.site]
+        site = row.site and plain_name(row.site)
+        posts = self._posts.values() if site is None else self._by_site[None] + self._by_site[site]
         return [post for post in posts if _of_one_kind(row, post)]
 
     def _joined(self, row: Entry, posts: list[Entry], rank: int) -> Move | None:
@@ -139,9 +171,16 @@ class _Group:
         post = min(free, key=lambda post: (post.version is None, post.key))
         if takes_it:
             self._taken.add(post.key)
-        return Move(
-            row.claim, rank, post.key, None if post.version else post.claim, row.key not in self._posts
+        # A session in its URL gives such a row another key each night.
+        is_found_again = (
+            not row.has_id and likeness.same_words(row, post) and likeness.agree(row, post, "url")
         )
+        is_remembered = row.key not in self._posts and not is_found_again
+        return Move(row.claim, rank, post.key, None if post.version else post.claim, is_remembered)
+
+
+def _apart(row: Entry) -> Move:
+    return Move(row.claim, _APART, f"{row.key}-{digest(row.claim) % 16**8:08x}")
 
 
 def _precedence(row: Entry) -> tuple[bool, bool, bool, int, str]:
@@ -181,6 +220,30 @@ def _is_at_its_url(post: Entry, row: Entry, *, is_own: bool) -> bool:
     return row.edited != post.edited or on_one_day or likeness.alike(row, post)
 
 
+def _is_of_its_occasion(post: Entry, row: Entry, *, is_alone: bool) -> bool:
+    if _are_twins(row, post) or not _nothing_disagrees(row, post):
+        return False
+    by_its_author = likeness.agree(row, post, "author")
+    if row.is_gone or post.is_gone:  # so only one has words, and the other may have lost its author
+        is_exact = likeness.at_one_second(row, post) and likeness.agree(row, post, "thread_id")
+        return is_alone and (is_exact or (by_its_author and likeness.at_one_moment(row, post)))
+    if is_alone and by_its_author and likeness.at_one_second(row, post):
+        return True
+    if likeness.differ(row, post, "title") and not likeness.at_one_moment(row, post):
+        return False
+    if likeness.has_had_its_words(post, row):
+        return by_its_author and not post.boxes
+    if row.date is None:  # a diary's entries are much alike
+        return likeness.agree(row, post, "thread_id") and likeness.grew_from(row, post)
+    is_similar = (
+        likeness.much_alike(row, post) or likeness.grew_from(row, post) or likeness.grew_from(post, row)
+    )
+    if not by_its_author:
+        return likeness.nearly_the_same(row, post) or (is_similar and likeness.at_one_second(row, post))
+    is_marked = likeness.at_one_moment(row, post) or (row.edited or 0) > (post.edited or 0)
+    return is_similar or (is_marked and likeness.alike(row, post))
+
+
 def _of_one_kind(one: Entry, other: Entry) -> bool:
     return None in (one.kind, other.kind) or one.kind == other.kind
 
@@ -197,13 +260,16 @@ def _is_deleted_by_id(post: Entry, deletion: Entry) -> bool:
         return False
     # A list of deletions seldom names the site.
     is_listed = deletion.site is None and deletion.standing in ("listed", "flagged", "erased")
-    return is_listed or is_distinct_id(deletion.post_id) or likeness.agree(post, deletion, "date", "url")
+    is_its_site = None not in (post.site, deletion.site)
+    is_sure = is_listed or is_its_site or is_distinct_id(deletion.post_id)
+    return is_sure or likeness.agree(post, deletion, "date", "url")
 
 
 def _has_gained_or_lost_its_site(post: Entry, row: Entry) -> bool:
     if likeness.on_other_days(post, row) or likeness.in_other_places(post, row):
         return False
-    if likeness.has_had_its_words(post, row):
+    is_only_respelled = None not in (post.site, row.site) or "://" in row.post_id
+    if is_only_respelled or likeness.has_had_its_words(post, row):
         return True
     if post.words is None:
         return is_distinct_id(row.post_id) or post.standing == "erased"

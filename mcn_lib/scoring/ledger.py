@@ -14,7 +14,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from mcn_lib.scoring.draft import Draft
-from mcn_lib.scoring.entries import ENTRY, Entry
+from mcn_lib.scoring.entries import ENTRY, Entry, Handle
 from mcn_lib.scoring.manifest import Files
 
 ENTRY_COLUMNS = pa.schema({"claim": pa.string(), "entry": pa.struct(ENTRY)})
@@ -60,7 +60,9 @@ def merged(draft: Draft, segments: list[Files], name: str, without_authors: bool
     entries = latest(read(draft, segments))
     if without_authors:
         values = F.map_filter("entry.values", lambda field, _: field != "author")
-        entries = entries.select(F.col("entry").withField("values", values).alias("entry"))
+        handles = F.filter("entry.handles", lambda handle: handle.bitwiseAND(3) != Handle.OCCASION.value)
+        entry = F.col("entry").withField("values", values).withField("handles", handles)
+        entries = entries.select(entry.alias("entry"))
     return write(draft, name, entries, sum(map(_size, segments)) // _BYTES_PER_ROW)
 
 

@@ -1,10 +1,11 @@
 """The evidence that two rows are, or are not, of one post."""
 
-from mcn_lib.scoring.entries import SKETCH_WORDS, Entry, Handle
+from mcn_lib.scoring.entries import MINUTE, SKETCH_WORDS, Entry, Handle
 
 DAY = 86_400 * 10**6
 WORDS_OF_A_LONG_POST = 5
 
+_ROWS_OF_A_WHOLE_EXPORT = 10
 _OF_ITS_PLACE = ("drug", "condition", "forum", "thread_id", "url", "age", "sex")
 
 
@@ -24,6 +25,18 @@ def extends(longer: Entry, shorter: Entry) -> bool:
     """It has all of the other's words, and more."""
     common, of_longer, of_shorter = _overlap(longer, shorter)
     return 0 < common == of_shorter < of_longer
+
+
+def grew_from(longer: Entry, shorter: Entry) -> bool:
+    """It extends the other, and not by so much that chance could have given it those words."""
+    common, of_longer, _ = _overlap(longer, shorter)
+    return extends(longer, shorter) and common >= of_longer / 3
+
+
+def nearly_the_same(one: Entry, other: Entry) -> bool:
+    """Two people would not write so many of the same words."""
+    common, *sizes = _overlap(one, other)
+    return common >= WORDS_OF_A_LONG_POST and common >= 0.75 * max(sizes)
 
 
 def long_and_unlike(one: Entry, other: Entry) -> bool:
@@ -69,6 +82,29 @@ def at_other_times(one: Entry, other: Entry) -> bool:
 def at_one_moment(one: Entry, other: Entry) -> bool:
     """Many posts share a day, and few a time of day."""
     return one.date is not None and one.date == other.date and one.date % DAY != 0
+
+
+def at_one_second(one: Entry, other: Entry) -> bool:
+    return one.date is not None and one.date == other.date and one.date % MINUTE != 0
+
+
+def came_before(one: Entry, other: Entry) -> bool:
+    """By their files: what those hold, or else the days in their paths, or else their times."""
+    if ends_sooner(one, other) or ends_sooner(other, one):
+        return ends_sooner(one, other)
+    if one.file_day and other.file_day and one.file_day != other.file_day:
+        return one.file_day < other.file_day
+    return one.file_time < other.file_time
+
+
+def ends_sooner(one: Entry, other: Entry) -> bool:
+    """Its file is an earlier export of the other's source: it starts at the same post, and lacks the latest."""
+    if not (one.file_reach and other.file_reach):
+        return False
+    (first, last, rows), (its_first, its_last, its_rows) = one.file_reach, other.file_reach
+    # A few rows may as well be one night's edits.
+    is_whole = rows >= _ROWS_OF_A_WHOLE_EXPORT or (rows > 1 and extends(other, one))
+    return is_whole and first == its_first and last < its_last and rows < its_rows
 
 
 def _overlap(one: Entry, other: Entry) -> tuple[int, int, int]:

@@ -76,8 +76,8 @@ class Manifest(BaseModel):
     """The semantic types that the model looks for in posts. Empty is all, and None is unknown."""
     runs: list[Run] = []
     layouts: list[Layout] = []
-    fingerprints: list[int] = []
-    """Of the latest files that were given, so that a copy of one is known."""
+    files_given: dict[int, int] = {}
+    """A digest of each file that was given, under itself and under its names, so that a copy is known."""
     erased_authors: list[str] | None = None
     """Their hashes. None until something is erased."""
 

@@ -12,7 +12,7 @@ from mcn_lib.scoring import ledger
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.entries import Entry, entry_of, split_key
 from mcn_lib.scoring.manifest import Files
-from mcn_lib.scoring.revising import decide
+from mcn_lib.scoring.revising import Repeats, decide
 from mcn_lib.scoring.schemas import POST, STORED_POSTS
 
 _REVISION = pa.struct({"edit_time": pa.int64(), "deleted": pa.bool_(), "file_time": pa.int64()})
@@ -43,4 +43,4 @@ def _entry(stored: Mapping[str, Any]) -> Entry:
         post |= {"standing": "deleted", "edited": None if edit_time == _NEVER else edit_time}
     elif site == "reddit.com" and post["thread_id"]:
         post["kind"] = "t3" if post["thread_id"] == post_id else "t1"
-    return decide(None, [entry_of(post)], frozenset()).entry._replace(part=stored["in_part"])
+    return decide(None, [entry_of(post)], Repeats()).entry._replace(part=stored["in_part"])

@@ -98,7 +98,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
         ledger=ledger.shortened(draft, changes.ledger, settings.compact_every),
         rejected=rejections.updated(draft, read.rows, read.rejected, settings.rejected_runs),
         layouts=list(dumps.layouts),
-        fingerprints=list(dumps.fingerprints),
+        files_given=dict(dumps.files_given),
         erased_authors=before.erased_authors,
         terminology=terminology,
         searched_types=searched_types(model.folder, stored_terminology(draft.record, terminology))

@@ -50,10 +50,10 @@ class Output:
             _discard(draft)
         self._record.sweep(self.manifest)
 
-    def vacuum(self) -> None:
+    def vacuum(self, *, keep_history: bool = True) -> None:
         if self._is_delta:
             for table in result_tables(self._out, self.manifest):
-                delta.vacuum(self._spark, table)
+                delta.vacuum(self._spark, table, keep_history=keep_history)
 
     def _draft(self) -> Draft:
         return Draft(self._spark, self._record, self.manifest, self._record.new_folder(self.manifest))

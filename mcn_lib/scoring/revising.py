@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mcn_lib.scoring import likeness
 from mcn_lib.scoring.doubts import Doubt, doubt_of
-from mcn_lib.scoring.entries import OF_THE_WRITER, Entry, digest
+from mcn_lib.scoring.entries import Entry, digest
 
 _MOST_SEEN, _MOST_HANDLES = 64, 32
 _FINALITY = ("removed", "flagged", "listed", "deleted", "erased")
@@ -32,39 +32,63 @@ class Decision(NamedTuple):
     """The rows to take the post from, the latest first. A field that one lacks comes from the next, or stays."""
     doubt: Doubt | None
     """None where there was nothing to compare."""
+    doubted: Entry | None
+    """The row that raised it."""
 
 
-def decide(stored: Entry | None, rows: Sequence[Entry], replayed_files: frozenset[str | None]) -> Decision:
+class Repeats(NamedTuple):
+    """The night's files whose posts were all given before, as one file."""
+
+    replayed: frozenset[str | None] = frozenset()
+    """Under the same name."""
+    copied: frozenset[str | None] = frozenset()
+    """Under any."""
+
+    def is_news(self, row: Entry, post: Entry) -> bool:
+        """A quiet forum's export is just as it was once a removal is undone. Nothing else brings a file back."""
+        has_a_later_day = 0 < (post.file_day or 0) < (row.file_day or 0)
+        is_an_export = row.file not in self.copied or row.file_reach == post.file_reach or has_a_later_day
+        return is_an_export and row.file not in self.replayed
+
+
+def decide(stored: Entry | None, rows: Sequence[Entry], repeats: Repeats) -> Decision:
     """`stored` has the key that the post is to have. A row's own differs if it was moved there."""
     post, sources, doubts, is_outdated = stored, list[int | None](), [], True
-    for row in sorted(rows, key=_order):
+    for row in sorted(_without_undone_removals(rows), key=_order):
         if post and (post is stored or row.words != post.words or row.file != post.file):
             doubt = doubt_of(post, row)
             # A deletion that fits says nothing of whether the night's ids have restarted.
-            doubts += [] if row.is_gone and doubt == Doubt.NONE else [doubt]
+            doubts += [] if row.is_gone and doubt == Doubt.NONE else [(doubt, row)]
         if row.is_gone:
-            new = _deleted(post, row, is_replay=row.file in replayed_files)
+            new = _deleted(post, row, repeats)
         elif post is None or post.is_gone:
-            may_restore = post is stored and row.file not in replayed_files
+            may_restore = post is not None and post is stored and repeats.is_news(row, post)
             new = (
                 _live(post, row) if post is None or _comes_back(post, row, may_restore=may_restore) else None
             )
         else:
             new = _revised(post, row)
         is_outdated &= new is None
-        if new is None and post and not row.is_gone:
-            # A later copy of this row must not pass for news.
+        if new is None and post and not row.is_gone and not likeness.ends_sooner(row, post):
+            # A later copy of this row must not pass for news. If its file ends sooner, so will the copy.
             post = _having_seen(post, _row_digest(row))
         elif new and new is not post:
             post, sources = new, [] if new.is_gone else [row.row, *sources]
     assert post is not None
     action = Action.OUTDATED if is_outdated else _action(stored, post, has_sources=bool(sources))
-    return Decision(action, post, sources, max(doubts, key=list(Doubt).index, default=None))
+    worst = max(reversed(doubts), key=lambda pair: list(Doubt).index(pair[0]), default=(None, None))
+    return Decision(action, post, sources, *worst)
 
 
-def _order(row: Entry) -> tuple[bool, int, int, str, int]:
+def _without_undone_removals(rows: Sequence[Entry]) -> list[Entry]:
+    """A folder of several nights may hold a removal and, under a later day, the restored post."""
+    last_seen = max((row.file_day or 0 for row in rows if not row.is_gone), default=0)
+    return [row for row in rows if not (row.standing == "removed" and 0 < (row.file_day or 0) < last_seen)]
+
+
+def _order(row: Entry) -> tuple[bool, int, int, int, str, int]:
     """Deletions come last, as only a later edit outlasts one."""
-    return row.is_gone, row.edited or 0, row.file_time, row.file or "", row.position or 0
+    return row.is_gone, row.edited or 0, row.file_day or 0, row.file_time, row.file or "", row.position or 0
 
 
 def _action(stored: Entry | None, post: Entry, *, has_sources: bool) -> Action:
@@ -96,7 +120,7 @@ def _comes_back(gone: Entry, row: Entry, *, may_restore: bool) -> bool:
     return (
         may_restore
         and is_restorable
-        and row.file_time > gone.file_time
+        and likeness.came_before(gone, row)
         and row.values.get("text") not in gone.seen
     )
 
@@ -105,7 +129,7 @@ def _is_out_of_date(post: Entry, row: Entry) -> bool:
     if (row.edited or 0) > (post.edited or 0):
         return False
     has_former_words = likeness.differ(post, row, "text") and row.values["text"] in post.seen
-    if has_former_words or _row_digest(row) in post.seen or row.file_time < post.file_time:
+    if has_former_words or _row_digest(row) in post.seen or likeness.came_before(row, post):
         return True
     # A dump may have lost its times of editing, but the first revision does not have all of a later one's words.
     return row.edited != post.edited and not (row.edited is None and likeness.extends(row, post))
@@ -127,35 +151,36 @@ def _revised(post: Entry, row: Entry) -> Entry | None:
         standing=None,
         date=row.date or post.date,
         edited=row.edited or post.edited,
-        file_time=row.file_time if likeness.differ(post, row, *row.values) else post.file_time,
         values={**post.values, **row.values},
         seen=post.seen,
         part=post.part,
     )
+    if not likeness.differ(post, row, *row.values):
+        new = _from_the_file_of(post, new)
     former = [post.values["text"]] if likeness.differ(post, row, "text") else []
     return _having_seen(new, _row_digest(row), *former)
 
 
-def _deleted(post: Entry | None, row: Entry, *, is_replay: bool) -> Entry | None:
+def _deleted(post: Entry | None, row: Entry, repeats: Repeats) -> Entry | None:
     mark = digest(["deletion", row.standing])
     if post and post.is_gone:
         if _FINALITY.index(str(row.standing)) <= _FINALITY.index(str(post.standing)):
             return post
         return post._replace(standing=row.standing, edited=row.edited)
     if post and row.standing != "erased":
-        was_restored = mark in post.seen and (is_replay or row.file_time < post.file_time)
+        was_restored = mark in post.seen and (
+            likeness.came_before(row, post) or not repeats.is_news(row, post)
+        )
         if was_restored or (row.edited and post.edited and row.edited + likeness.DAY < post.edited):
             return None
     known = post or row
-    # With no id, only its writer tells it from another person's same words.
-    writer = {name: known.values[name] for name in OF_THE_WRITER if name in known.values and not known.has_id}
     gone = Entry(known.key, known.handles, known.has_id, known.kind, row.standing, known.date, row.edited)
-    return _having_seen(
-        gone._replace(
-            file_time=row.file_time, words=known.words, values=writer, seen=known.seen, part=known.part
-        ),
-        mark,
-    )
+    gone = gone._replace(words=known.words, values=known.writer, seen=known.seen, part=known.part)
+    return _having_seen(_from_the_file_of(row, gone), mark)
+
+
+def _from_the_file_of(source: Entry, post: Entry) -> Entry:
+    return post._replace(file_time=source.file_time, file_day=source.file_day, file_reach=source.file_reach)
 
 
 def _row_digest(row: Entry) -> int:

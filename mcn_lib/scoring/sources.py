@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pyspark.sql import DataFrame
@@ -10,36 +10,53 @@ from pyspark.sql import functions as F
 
 from mcn_lib.errors import InputError
 from mcn_lib.posts.settings import PostsSettings
+from mcn_lib.scoring.entries import day_named_by, digest
 from mcn_lib.scoring.manifest import Layout, Manifest
+from mcn_lib.scoring.revising import Repeats
 
 log = logging.getLogger("mcn")
 
-_MOST_LAYOUTS, _MOST_DUMPS = 200, 20_000
+_MOST_LAYOUTS, _MOST_NAMES = 200, 30_000
 _LAYOUTS_LOGGED, _COLUMNS_LOGGED = 10, 30
+_MOST_NUMBERS_PER_ROW = 1.25
+
+
+class FileFacts(NamedTuple):
+    file: str | None
+    fingerprint: int
+    shares_urls: bool
+    reach: Sequence[int]
+    numbers: Sequence[int]
+    """The least and the greatest of its ids that are numbers, and how many there are."""
 
 
 class Dumps(NamedTuple):
     """A DataFrame or a table is the file None."""
 
-    replayed: frozenset[str | None] = frozenset()
-    """The files whose posts were all given before, as one file."""
+    repeats: Repeats = Repeats()
     sharing_urls: frozenset[str | None] = frozenset()
     """The files in which several posts have one URL."""
-    fingerprints: tuple[int, ...] = ()
+    row_numbered: frozenset[str | None] = frozenset()
+    """The files whose ids count their rows from 0 or 1."""
+    reaches: Mapping[str | None, Sequence[int]] = {}
+    """Each file's `Entry.file_reach`."""
+    files_given: Mapping[int, int] = {}
     layouts: tuple[Layout, ...] = ()
     """These two are to be remembered, and hold the earlier ones."""
 
 
 def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
     """Says which column became which field, and stops the run where one seems to have been renamed."""
-    is_live = ~F.col("deleted")
+    url = F.expr("if(deleted, null, try_element_at(entry.values, 'url'))")
+    number = F.expr("if(has_id, try_cast(post_id as long), null)")
+    place = F.coalesce("entry.date", number)
     files = rows.groupBy("file").agg(
         F.collect_set("layout").alias("layouts"),
         F.min("site").alias("site"),
-        F.expr("bit_xor(xxhash64(post_id, entry.words))").alias("fingerprint"),
-        (F.count(F.when(is_live, F.col("url"))) > F.count_distinct(F.when(is_live, F.col("url")))).alias(
-            "shares"
-        ),
+        F.expr("bit_xor(xxhash64(if(has_id, post_id, null), entry.words))").alias("fingerprint"),
+        (F.count(url) > F.count_distinct(url)).alias("shares"),
+        F.array(F.min(place), F.max(place), F.count("*")).alias("reach"),
+        F.array(F.min(number), F.max(number), F.count(number)).alias("numbers"),
     )
     found = sorted(files.collect(), key=lambda row: row.file or "")
     layouts, said = list(before.layouts), list[Layout]()
@@ -51,13 +68,34 @@ def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
         if layout not in said and len(said) < _LAYOUTS_LOGGED:
             said.append(layout)
             _say(layout, name)
-    known = set(before.fingerprints)
+    facts = [FileFacts(row.file, row.fingerprint, row.shares, row.reach, row.numbers) for row in found]
+    return dumps_of(facts, before.files_given)._replace(layouts=tuple(layouts[-_MOST_LAYOUTS:]))
+
+
+def dumps_of(files: Sequence[FileFacts], given_before: Mapping[int, int]) -> Dumps:
+    given = {name: each.fingerprint for each in files for name in (*_names(each.file), each.fingerprint)}
+    earlier = [item for item in given_before.items() if item[0] not in given]
     return Dumps(
-        frozenset(row.file for row in found if row.fingerprint in known),
-        frozenset(row.file for row in found if row.shares),
-        tuple(dict.fromkeys([*before.fingerprints, *(row.fingerprint for row in found)]))[-_MOST_DUMPS:],
-        tuple(layouts[-_MOST_LAYOUTS:]),
+        Repeats(
+            frozenset(f.file for f in files if f.fingerprint in map(given_before.get, _names(f.file))),
+            frozenset(f.file for f in files if f.fingerprint in given_before),
+        ),
+        frozenset(f.file for f in files if f.shares_urls),
+        frozenset(f.file for f in files if _count_rows(*f.numbers)),
+        {f.file: [value or 0 for value in f.reach] for f in files},
+        dict([*earlier, *given.items()][-_MOST_NAMES:]),
     )
+
+
+def _names(file: str | None) -> list[int]:
+    """A copy keeps its name, and perhaps its folder's. Where every night's name is the same, only that tells."""
+    parts = (file or "").split("/")
+    return [digest([parts[-length:], day_named_by(file)]) for length in (1, 2)]
+
+
+def _count_rows(least: int, greatest: int, count: int) -> bool:
+    """Rejected rows leave gaps."""
+    return count > 0 and least <= 1 and greatest <= count * _MOST_NUMBERS_PER_ROW
 
 
 def _joined(descriptions: Iterable[str], site: str | None) -> Layout:

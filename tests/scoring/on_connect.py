@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -28,10 +29,11 @@ def wait_for(server):
 def score_night(model, dump, config):
     spark = SparkSession.builder.remote(f"sc://127.0.0.1:{PORT}").getOrCreate()
     counts = mcn_lib.score(spark, model, dump, "out", config)
-    mcn_lib.compact(spark, "out", config)
     for name in ("mentions", "posts"):
         table = spark.read.format("delta").load(os.path.abspath(f"out/{name}"))
         table.drop("part").write.parquet(os.path.abspath(f"from_delta/{name}"))
+    shutil.copytree("out/rejected", "from_delta/rejected")
+    mcn_lib.erase(spark, "out", "relabelled", site="a", config=config)
     Path("counts.json").write_text(json.dumps({name: count for name, count in counts.items() if count}))
     found = Normalizer.load(model).transform(spark.sql("select 1 as id, 'a rash' as text")).collect()
     Path("transformed.json").write_text(json.dumps([[row.post_id, row.text] for row in found]))

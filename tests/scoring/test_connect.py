@@ -32,7 +32,6 @@ def test_scoring_runs_on_spark_connect_and_into_delta_with_no_network(
         "spark.sql.shuffle.partitions": "1",
         "spark.sql.codegen.wholeStage": "false",
         "spark.databricks.delta.snapshotPartitions": "1",
-        "spark.databricks.delta.properties.defaults.deletedFileRetentionDuration": "interval 0 hours",
     }
     submit = [
         str(Path(sys.executable).with_name("spark-submit")),
@@ -53,11 +52,11 @@ def test_scoring_runs_on_spark_connect_and_into_delta_with_no_network(
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
     assert done.returncode == 0, done.stderr[-6000:]
     assert json.loads((tmp_path / "counts.json").read_text()) == nights.counts[1]
-    assert tables(out, ["rejected"]) == tables(nights.second, ["rejected"])
+    assert tables(tmp_path / "from_delta", ["rejected"]) == tables(nights.second, ["rejected"])
     assert json.loads((tmp_path / "transformed.json").read_text()) == [["1", "rash"]]
     assert tables(tmp_path / "from_delta", ["mentions"]) == tables(nights.second, ["mentions"])
     assert posts_as_json(tmp_path / "from_delta") == posts_as_json(nights.second)
-    assert "Timbuktu" not in all_stored(out)
+    assert [words for words in ("Timbuktu", "nausea all day") if words in all_stored(out)] == []
 
 
 def posts_as_json(out):

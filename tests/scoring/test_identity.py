@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from more_itertools import map_reduce
 
 import mcn_lib
 from mcn_lib import InputError
@@ -18,9 +19,10 @@ from mcn_lib.posts.planning import plan_tasks
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.scoring import identity
 from mcn_lib.scoring.authors import AuthorKey
-from mcn_lib.scoring.doubts import Doubt, is_restarting
+from mcn_lib.scoring.comparing import check_doubts
 from mcn_lib.scoring.entries import Handle, bare_id, entry_of, split_key
 from mcn_lib.scoring.revising import Action, decide
+from mcn_lib.scoring.sources import FileFacts, dumps_of
 
 NIGHTS = Path(__file__).parents[1] / "data/faults/nights"
 WORDS = [
@@ -30,6 +32,7 @@ WORDS = [
     for c in ("an", "el", "ix", "ot")
 ]
 HOURS = count(400_000)
+URL_FORMS = ("https://{}", "http://www.{}/", "https://{}?sid={}", "https://{}?utm_source=feed&fbclid={}")
 
 
 class Refused(Exception):
@@ -39,11 +42,11 @@ class Refused(Exception):
 class InMemory:
     """What `comparing` and `parts` do on Spark."""
 
-    def __init__(self):
-        self.ledger, self.posts, self.dumps, self.version = {}, {}, set(), 0
+    def __init__(self, secret=b"secret"):
+        self.ledger, self.posts, self.files_given, self.version, self.secret = {}, {}, {}, 0, secret
 
     def score(self, path):
-        settings, key = PostsSettings(), AuthorKey(b"secret")
+        settings, key = PostsSettings(), AuthorKey(self.secret)
         posts = [
             key.conceal(p)._asdict()
             for task in plan_tasks(path, settings)
@@ -57,20 +60,19 @@ class InMemory:
             )._replace(row=n)
             for n, post in enumerate(posts)
         ]
-        prints = {
-            row.file: frozenset((r.post_id, r.words) for r in rows if r.file == row.file) for row in rows
-        }
-        urls = Counter((post["file"], post["url"]) for post in posts if post["url"] and not post["deleted"])
-        by_key, aliases = self._moved(rows, frozenset(file for (file, _), n in urls.items() if n > 1))
-        replayed = frozenset(file for file, own in prints.items() if own in self.dumps)
-        decisions = {key: decide(self.ledger.get(key), own, replayed) for key, own in by_key.items()}
-        doubts = Counter(decision.doubt for decision in decisions.values() if decision.doubt)
-        if doubts[Doubt.UNRELATED] or doubts[Doubt.SHRUNK] or is_restarting(doubts):
-            raise Refused
+        by_file = map_reduce(rows, lambda row: row.file)
+        dumps = dumps_of([self._facts(*item) for item in by_file.items()], self.files_given)
+        rows = [row._replace(file_reach=dumps.reaches.get(row.file)) for row in rows]
+        by_key, aliases = self._moved(rows, dumps.sharing_urls)
+        decisions = {key: decide(self.ledger.get(key), own, dumps.repeats) for key, own in by_key.items()}
+        try:
+            check_doubts([(d.doubted.file, d.doubt, 1, "") for d in decisions.values() if d.doubt], dumps)
+        except InputError:
+            raise Refused from None
         self.version += 1
-        self.dumps.update(prints.values())
+        self.files_given = dumps.files_given
         self.ledger |= {entry.key: entry._replace(version=self.version) for entry in aliases}
-        for key, (action, entry, sources, _) in decisions.items():
+        for key, (action, entry, sources, *_) in decisions.items():
             handles = [Handle.ID.of(bare_id(split_key(key)[1])[1]), *entry.handles]
             self.ledger[key] = entry._replace(
                 key=key, handles=handles, version=self.version, row=None, file=None
@@ -82,6 +84,19 @@ class InMemory:
                     k: v for k, v in posts[row].items() if v not in (None, "")
                 }
         return Counter(decision.action for decision in decisions.values())
+
+    def _facts(self, file, rows):
+        def reach(values, count):
+            return min(values, default=None), max(values, default=None), count
+
+        numbers = {row.row: int(row.post_id) for row in rows if row.has_id and row.post_id.isdigit()}
+        places = [place for row in rows if (place := row.date or numbers.get(row.row)) is not None]
+        urls = [row.values["url"] for row in rows if "url" in row.values and not row.is_gone]
+        content = hash(frozenset((row.has_id and row.post_id, row.words) for row in rows))
+        shares = len(urls) > len(set(urls))
+        return FileFacts(
+            file, content, shares, reach(places, len(rows)), reach(numbers.values(), len(numbers))
+        )
 
     def _moved(self, rows, sharing_urls):
         groups, best, by_key, aliases = defaultdict(list), {}, defaultdict(list), []
@@ -159,71 +174,101 @@ class Forum:
     """It knows its live posts, and dumps them as one kind of source would."""
 
     def __init__(self, shuffler, name):
-        self.random, self.name, self.posts, self.numbers = shuffler, name, {}, count(1)
-        self.identified_by = shuffler.choice(["id", "id", "url"])
+        self.random, self.name, self.numbers, self.days = shuffler, name, count(1), count(1)
+        self.posts, self.removed = {}, {}
+        self.identified_by = shuffler.choice(["id", "id", "url", "url", "occasion", "row"])
         self.has = {column for column in ("site", "date", "author") if shuffler.random() < 0.6}
+        self.names_days = shuffler.random() < 0.5
+
+    def file_name(self):
+        day = next(self.days)
+        return f"{self.name}-2024-06-{day:02}.csv" if self.names_days else f"{self.name}-{day}.csv"
 
     def night(self):
-        """The rows, and the live posts if they are accepted."""
-        posts, rows = dict(self.posts), {}
-        for number in self.random.sample(sorted(posts), min(len(posts), self.random.randint(0, 2))):
-            if self.random.random() < 0.4:
+        """The rows, and the live and the removed posts if they are accepted."""
+        posts, removed, rows = dict(self.posts), dict(self.removed), {}
+        changing = 0 if self.identified_by == "row" else self.random.randint(0, 2)
+        for number in self.random.sample(sorted(posts), min(len(posts), changing)):
+            if (chance := self.random.random()) < 0.25:
                 rows[number] = posts.pop(number) | {"text": "[deleted]"}
+            elif chance < 0.5:
+                removed[number] = posts.pop(number)
+                rows[number] = removed[number] | {"text": "[removed]"}
             else:
                 posts[number] = rows[number] = posts[number] | {
                     "text": f"{posts[number]['text']} {self._words(1)}"
                 }
-        for number in [next(self.numbers) for _ in range(self.random.randint(1, 3))]:
-            posts[number] = rows[number] = {
-                **{
-                    "id": number,
-                    "url": f"https://{self.name}/{number}",
-                    "site": self.name,
-                    "text": self._words(7),
-                },
-                **{
-                    "date": f"2024-01-{self.random.randint(1, 28):02}",
-                    "author": self.random.choice("abc") + self.name,
-                },
-                "drug": self.random.choice(["Calmol", "Dozex"]),
-            }
-        dumped = posts | rows if self.random.random() < 0.5 else rows
-        columns = {self.identified_by, "text", "drug", *self.has}
-        names = {column: column for column in columns}
+        for number in self.removed:
+            if self.random.random() < 0.5:
+                posts[number] = rows[number] = removed.pop(number)
+        is_quiet = self.names_days and rows and self.random.random() < 0.3
+        for number in [next(self.numbers) for _ in range(0 if is_quiet else self.random.randint(1, 3))]:
+            posts[number] = rows[number] = self._post(number)
+        dumped = posts | rows if self.random.random() < 0.5 and self.identified_by != "row" else rows
+        columns = {"occasion": {"author", "date"}, "row": {"id"}}.get(
+            self.identified_by, {self.identified_by}
+        )
+        names = {column: column for column in (*columns, "text", "drug", *self.has)}
         # Only an old post can spare a column.
-        if self.random.random() < 0.25 and self.posts:
-            dumped, posts = self.posts, self.posts
-            changed = self.random.choice(sorted(columns - {"text"} | {"site"}))
+        if self.random.random() < 0.25 and self.posts and self.identified_by != "row":
+            dumped, posts, removed = self.posts, self.posts, self.removed
+            changed = self.random.choice(sorted(names.keys() - {"text"} | {"site"}))
             names[changed] = f"new_{changed}" if changed in names else changed
-        return [
-            {name: row[column] for column, name in sorted(names.items())} for row in dumped.values()
-        ], posts
+        url = self.random.choice(URL_FORMS)
+        rows = [
+            row | {"id": place if self.identified_by == "row" else number}
+            | {"url": url.format(f"{self.name}/{number}", f"{self.random.getrandbits(128):032x}")}
+            for place, (number, row) in enumerate(dumped.items())
+        ]  # fmt: skip
+        return [{name: row[column] for column, name in sorted(names.items())} for row in rows], posts, removed
+
+    def _post(self, number):
+        time = f" 10:{number:02}:{self.random.randint(1, 59):02}" * (self.identified_by == "occasion")
+        post = {
+            "site": self.name,
+            "text": self._words(7),
+            "date": f"2024-01-{self.random.randint(1, 28):02}{time}",
+            "author": self.random.choice("abc") + self.name,
+            "drug": self.random.choice(["Calmol", "Dozex"]),
+        }
+        # Short, and with no field that tells either way.
+        bare = {"text": self._words(3), "date": "", "author": "", "drug": "Calmol"}
+        return post | bare if self.identified_by == "row" else post
 
     def _words(self, number):
         return " ".join(self.random.sample(WORDS, number))
 
 
 def play_at_random(output, write, seed, nights):
-    """Returns how many nights were refused."""
+    """Returns how many nights were refused, of those whose ids do not restart."""
     shuffler = random.Random(seed)
-    forums, accepted, refused = [Forum(shuffler, name) for name in ("a.org", "b.org")], [], 0
+    forums, old_dumps, refused = [Forum(shuffler, name) for name in ("a.org", "b.org")], [], 0
     for _ in range(nights):
         forum = shuffler.choice(forums)
-        rows, posts = (
-            (shuffler.choice(accepted), forum.posts)
-            if accepted and shuffler.random() < 0.25
-            else forum.night()
-        )
+        is_old = old_dumps and shuffler.random() < 0.25
+        (rows, *state), name = forum.night(), forum.file_name()
+        if is_old:
+            (rows, name), state = shuffler.choice(old_dumps), (forum.posts, forum.removed)
         try:
-            output.score(write(rows))
-            forum.posts = posts
-            accepted.append(rows)
+            output.score(write(rows, name))
+            if forum.names_days and not is_old:
+                old_dumps += late_dumps(rows, forum.posts, name)
+            forum.posts, forum.removed = state
+            old_dumps.append((rows, name))
         except Refused:
-            refused += 1
+            refused += all(each.identified_by != "row" for each in forums)
         assert output.table() == sorted(
             (p["text"], p["drug"]) for each in forums for p in each.posts.values()
         ), seed
     return refused
+
+
+def late_dumps(rows, posts_before, name):
+    """One from before tonight that has yet to arrive, with drafts of the posts that tonight edits."""
+    texts = {post["text"] for post in posts_before.values()}
+    edits = [row for row in rows if row["text"].rpartition(" ")[0] in texts]
+    drafts = [row | {"text": row["text"].rpartition(" ")[0] + " draft"} for row in edits]
+    return [(drafts, name.replace("-06-", "-05-"))] if drafts else []
 
 
 def test_random_nights_end_equal_to_the_forums_or_refused(write):
@@ -257,8 +302,28 @@ def test_random_nights_on_spark(spark, indexed_model, write, tmp_path):
             [{"id": 1, "site": site, "text": site} for site in ("a.org", "b.org")],
             [{"id": 1, "deleted": True}],
         ],
+        [[{"id": 0, "text": "a sore neck"}], [{"id": 0, "text": "a rash"}, {"id": 1, "text": "a cough"}]],
+        [
+            [{"id": n, "text": f"Calmol causes {what}"} for n, what in enumerate(texts)]
+            for texts in (["cramps", "rash"], ["itch", "cough"])
+        ],
+        [
+            [{"id": n, "text": text, "author": "ann"} for n, text in enumerate(texts)]
+            for texts in (["cramps", "rash"], ["itch", "cough"])
+        ],
     ],
-    ids=["restart", "in one file", "only words", "authors", "dates", "a box renamed", "a deletion of either"],
+    ids=[
+        *(
+            "restart",
+            "in one file",
+            "only words",
+            "authors",
+            "dates",
+            "a box renamed",
+            "a deletion of either",
+        ),
+        *("one short post", "one subject", "one author"),
+    ],
 )
 def test_an_id_of_unrelated_posts_is_refused(play, dumps):
     with pytest.raises(Refused):
@@ -294,7 +359,7 @@ def test_a_changed_column_doubles_and_erases_nothing(write, change):
 
 
 def test_a_copy_of_an_old_dump_does_not_undo_an_edit(play):
-    old, new = ([{"id": 1, "text": text}] for text in ("a sore neck", "a rash"))
+    old, new = ([{"id": 7, "text": text}] for text in ("a sore neck", "a rash"))
     assert play(old, new, old, [*old, {"id": 2, "text": "b"}]) == ["a rash", "b"]
 
 
@@ -314,8 +379,59 @@ def test_two_authors_same_words_stay_apart_across_nights(play):
 @pytest.mark.parametrize(("tombstone", "comes_back"), [("[removed]", True), ("[deleted]", False)])
 def test_only_what_a_moderator_removed_is_restored_and_never_by_a_replay(play, tombstone, comes_back):
     post, gone, other = {"id": 1, "text": "a rash"}, {"id": 1, "text": tombstone}, {"id": 2, "text": "b"}
-    assert play([post], [gone], [post]) == []
+    assert play([post, other], [gone], [post, other]) == ["b"]
+    assert play([post], [gone, other], [post]) == ["b"]
     assert play([post], [gone], [post, other], [gone]) == ["a rash"] * comes_back + ["b"]
+    assert play([post, other], [gone, other], [post, other]) == ["a rash"] * comes_back + ["b"]
+
+
+@pytest.mark.parametrize(
+    ("names", "comes_back"),
+    [
+        (["a.csv", "b.csv", "copy/a.csv"], False),
+        (["a/posts.csv", "b/posts.csv", "copy/a/posts.csv"], False),
+        (["2024-05-02.csv", "2024-05-03.csv", "2024-05-01.csv"], False),
+        (["posts.csv"] * 3, True),
+        (["a/posts.csv", "b/posts.csv", "c/posts.csv"], True),
+        (["2024-05-01/posts.csv", "2024-05-02/gone.csv", "2024-05-03/posts.csv"], True),
+    ],
+)
+def test_its_name_tells_a_replay_from_an_export_that_is_as_it_was(write, names, comes_back):
+    output = InMemory()
+    for text, name in zip(["a rash", "[removed]", "a rash"], names, strict=True):
+        output.score(write([{"id": 1, "text": text}], name))
+    assert len(output.table()) == comes_back
+
+
+def test_the_days_in_a_folder_order_its_files_whatever_their_times(write, tmp_path):
+    for day, first, second in [
+        (3, "a rash", "itch"),
+        (2, "a rash at night", "[removed]"),
+        (1, "a bad rash", "itch"),
+    ]:
+        write([{"id": 7, "text": first}, {"id": 8, "text": second}], f"all/posts_2024050{day}.csv")
+    (output := InMemory()).score(tmp_path / "all")
+    assert output.table() == [("a rash", ""), ("itch", "")]
+
+
+def test_an_export_that_lacks_the_latest_posts_is_older_whatever_its_time(play):
+    def export(last, text):
+        return [{"id": n, "text": text if n == 2 else "same"} for n in range(1, last + 1)]
+
+    old, new = export(10, "a sore neck"), export(12, "a rash")
+    assert play(new, old)[0] == play(old, new)[0] == play(new, old, old)[0] == "a rash"
+    assert play(export(3, "a sore neck and a rash"), export(2, "a sore neck"))[0] == "a sore neck and a rash"
+    # The forum had only dropped its last posts, as the next night shows.
+    assert play(new, old, export(13, "a sore neck"))[0] == "a sore neck"
+
+
+def test_a_sound_file_does_not_vouch_for_anothers_ids(write, tmp_path):
+    sound = [{"id": n, "text": "same"} for n in range(50, 60)]
+    (output := InMemory()).score(write([*sound, {"id": 7, "text": "sore"}, {"id": 8, "text": "rash"}]))
+    write(sound, "both/a.csv")
+    write([{"id": 7, "text": "itch"}, {"id": 8, "text": "cough"}], "both/b.csv")
+    with pytest.raises(Refused):
+        output.score(tmp_path / "both")
 
 
 def test_faulty_nights_on_spark(spark, indexed_model, write, tmp_path, caplog, all_stored):
@@ -358,6 +474,22 @@ def test_faulty_nights_on_spark(spark, indexed_model, write, tmp_path, caplog, a
     edited = pd.read_parquet(out / "posts").set_index("post_id").loc["1"]
     assert (edited.text[-5:], edited.drug, edited.date.year) == ("today", "Zoloft", 2024)
     assert (edited.first_run, edited.changed_run) == (1, 2)
+
+
+def test_what_files_tell_on_spark(spark, indexed_model, write, tmp_path):
+    def night(name, last, second, third, url, own):
+        numbered = [{"id": n, "text": {2: second, 3: third}.get(n, "same")} for n in range(1, last + 1)]
+        write(numbered, f"{name}/site=a/posts.csv")
+        write([{"url": url, "text": B}, ANN | DAY | {"text": own}], f"{name}/others.csv")
+        output.score(tmp_path / name)
+        return [text for text, _ in output.table() if text != "same"]
+
+    output = OnSpark(spark, indexed_model, tmp_path / "out")
+    night("first", 12, "a rash", "[removed]", "http://a.org/1", A)
+    late = night("late", 10, "a sore neck", "itch", "https://www.a.org/1?utm_id=2", f"{A} cough")
+    assert late == ["a rash", f"{A} cough", B]
+    with pytest.raises(Refused, match=r"Row \d of .*rows.csv has the id of an unrelated post \(1 ids"):
+        output.score(write([{"id": 1, "site": "a", "text": "a cough"}], "rows.csv"))
 
 
 A, B = (
@@ -442,3 +574,80 @@ URL, DAY = {"url": "a.org/page"}, {"date": "2024-01-01"}
 )
 def test_what_the_evidence_settles(play, dumps, texts):
     assert play(*dumps) == sorted(texts)
+
+
+ANN, THREAD = {"author": "ann"}, {"thread_id": "t"}
+SECOND, MINUTE = {"date": "2024-01-01 10:20:30"}, {"date": "2024-01-01 10:20"}
+SAME = [{"id": n, "text": "same"} for n in range(2, 30)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "first", "second", "is_an_edit"),
+    [
+        (ANN | DAY, "a sore neck", "a sore neck and a rash", True),
+        (ANN | DAY, "a sore neck and a rash", "a sore neck", True),
+        (ANN | DAY, "a sore neck", "a rash", False),
+        (ANN | MINUTE, "a sore neck", "a stiff neck", True),
+        (ANN | MINUTE, "a sore neck", "a rash", False),
+        (ANN | SECOND, A, B, True),
+        (ANN | THREAD, "a sore neck", "a sore neck and a rash", True),
+        (ANN, "a sore neck", "a sore neck and a rash", False),
+        (ANN | THREAD, f"Day 3: {A}", f"Day 4: {A}", False),
+        (THREAD | DAY, A, f"{A} rash", True),
+        (THREAD | DAY, A, f"> {A}\n\nsame", False),
+        (THREAD | DAY, "a sore neck", "a sore neck and a rash", False),
+        (SECOND, "a sore neck", "a sore neck and a rash", True),
+    ],
+)
+def test_a_post_with_no_id_or_url_is_followed_through_an_edit(play, fields, first, second, is_an_edit):
+    old, new = fields | {"text": first}, fields | {"text": second}
+    assert play([old], [new], [old], [new]) == sorted([second] if is_an_edit else [first, second])
+    assert play([old], [old, new]) == play([old, new], [new]) == sorted([first, second])
+    assert len(play([old | {"author": "bob"}], [new | ANN])) == 2
+
+
+@pytest.mark.parametrize(
+    ("dumps", "texts"),
+    [
+        ([[SECOND | THREAD | ANN | {"text": A}], [SECOND | THREAD | {"text": "[deleted]"}]] * 2, []),
+        ([[DAY | THREAD | {"text": A}], [DAY | THREAD | {"text": "[deleted]"}]], [A]),
+        (
+            [[ANN | DAY | {"text": A}], [ANN | DAY | {"text": f"{A} {end}"} for end in ("itch", "rash")]],
+            [f"{A} itch", f"{A} rash"],
+        ),
+        (
+            [
+                [DAY | {"author": name, "text": text}]
+                for name, text in [("a", A), ("a", f"{A} x"), ("b", f"{A} x")]
+            ],
+            [f"{A} x"] * 2,
+        ),
+        ([[{"id": 1, "text": text}, *SAME[:1]] for text in ("sore", "rash")], ["rash", "same"]),
+        ([[{"id": 1, "text": text}, *SAME] for text in (A, B)], [B, *["same"] * len(SAME)]),
+        ([[{"id": 731, "text": text}] for text in ("sore", "rash")], ["rash"]),
+        (
+            [
+                [{"id": 1, "site": s, "text": t}]
+                for s, t in [("a.org", "a sore neck"), ("www.a.org", "a neck")]
+            ],
+            ["a neck"],
+        ),
+        ([[{"id": "http://a.org/1", "text": A}], [{"id": "https://www.a.org/1", "text": B}]], [B]),
+        ([[{"url": "http://a.org/1", "text": A}], [{"url": "www.a.org/1?utm_id=1", "deleted": True}]], []),
+        ([[{"url": f"a.org/view?p={n}", "text": A}] for n in (1, 2)], [A, A]),
+    ],
+    ids=[
+        *("a deletion with no id", "of another that day", "one edit a file", "another's same words"),
+        *("an id borne out", "among many", "an id that is no row number"),
+        *("a respelled site", "a respelled id", "a respelled URL", "another URL"),
+    ],
+)
+def test_what_the_rest_of_the_dump_or_the_row_settles(play, dumps, texts):
+    assert play(*dumps) == sorted(texts)
+
+
+def test_a_new_session_each_night_adds_nothing_to_the_ledger(write):
+    output = InMemory()
+    for session in range(3):
+        output.score(write([{"url": f"https://a.org/view?p=1&sid={session:032}", "text": A}]))
+    assert len(output.ledger) == 1

@@ -124,12 +124,12 @@ def test_unchanged_text_is_not_encoded_and_an_old_dump_cannot_win(
 
 def test_a_dataframe_is_as_new_as_its_run_and_an_empty_table_opens(spark, score, texts, tmp_path):
     def night(text, **scoring):
-        return score(spark.sql(f"select 1 as id, '{text}' as text"), tmp_path, **scoring)
+        return score(spark.sql(f"select 7 as id, '{text}' as text"), tmp_path, **scoring)
 
     night("a rash", as_of="2024-01-01")
     night("nausea")
     assert night("vertigo", as_of="2024-02-02")["outdated"] == 1
-    assert texts(tmp_path) == {"1": "nausea"}
+    assert texts(tmp_path) == {"7": "nausea"}
     night("[deleted]", compact_every=2)
     for table in ("mentions", "posts", "rejected"):
         with_pandas, with_spark = pd.read_parquet(tmp_path / table), spark.read.parquet(str(tmp_path / table))
