@@ -134,13 +134,17 @@ def _alias(same_as: str, rows: list[Entry]) -> Iterator[dict[str, Any]]:
 def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
     # The ledger is filtered where it is read, so that only the night's share of it is shuffled.
     known = stored.select("entry.key", "entry").join(_hinted(rows.select("key"), count), "key", "left_semi")
-    repeats, reaches = dumps.repeats, dumps.reaches
+    repeats, reaches, short = dumps.repeats, dumps.reaches, _falling_short(known, rows, dumps)
 
     def decision(key: str, entries: list[Entry]) -> Iterator[dict[str, Any]]:
         before = max(
             (entry for entry in entries if entry.version), key=lambda e: e.version or 0, default=None
         )
-        own = [e._replace(file_reach=reaches.get(e.file)) for e in entries if not e.version]
+        own = [
+            e._replace(file_reach=reaches.get(e.file), file_falls_short=e.file in short)
+            for e in entries
+            if not e.version
+        ]
         action, after, sources, doubt, doubted = decide(before, own, repeats)
         site, post_id = split_key(key)
         handles = list(dict.fromkeys([Handle.ID.of(bare_id(post_id)[1]), *after.handles]))
@@ -162,6 +166,17 @@ def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> 
 
     groups = known.union(rows.select("key", "entry")).groupBy("key").agg(F.collect_list("entry"))
     return _for_each(groups, decision, _DECISIONS)
+
+
+def _falling_short(known: DataFrame, rows: DataFrame, dumps: Dumps) -> frozenset[str | None]:
+    """A file of edits to the oldest posts ends sooner too, but repeats none as it is."""
+    if not dumps.ending_sooner:
+        return frozenset()
+    repeated = rows.select("key", "entry.words", "entry.file").join(
+        known.select("key", "entry.words"), ["key", "words"], "left_semi"
+    )
+    counts = repeated.groupBy("file").count().collect()
+    return dumps.ending_sooner & {file for file, same in counts if same >= dumps.reaches[file][2] / 2}
 
 
 def _for_each(

@@ -60,6 +60,8 @@ class Entry(NamedTuple):
     """The day that the path of that file names, as in 20240501."""
     file_reach: Sequence[int] | None = None
     """That file's first and last post, by date or else by number, and its count of rows."""
+    file_falls_short: bool = False
+    """That file ends sooner than an earlier one, and at least half of its rows were stored already."""
     words: int | None = None
     """A digest that ignores spacing. None for a post of which only a deletion was ever seen."""
     values: Mapping[str, int] = {}
@@ -120,6 +122,7 @@ ENTRY = pa.schema(
     }
     | {
         "has_id": pa.bool_(),
+        "file_falls_short": pa.bool_(),
         "values": pa.map_(pa.string(), pa.int64()),
         "part": pa.int32(),
         "version": pa.int32(),

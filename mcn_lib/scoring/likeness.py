@@ -99,7 +99,7 @@ def came_before(one: Entry, other: Entry) -> bool:
 
 def ends_sooner(one: Entry, other: Entry) -> bool:
     """Its file is an earlier export of the other's source: it starts at the same post, and lacks the latest."""
-    if not (one.file_reach and other.file_reach):
+    if not (one.file_falls_short and one.file_reach and other.file_reach):
         return False
     (first, last, rows), (its_first, its_last, its_rows) = one.file_reach, other.file_reach
     # A few rows may as well be one night's edits.

@@ -78,6 +78,8 @@ class Manifest(BaseModel):
     layouts: list[Layout] = []
     files_given: dict[int, int] = {}
     """A digest of each file that was given, under itself and under its names, so that a copy is known."""
+    furthest: dict[int, int] = {}
+    """For each post that a file began with, the last that such a file reached: their dates, or else their numbers."""
     erased_authors: list[str] | None = None
     """Their hashes. None until something is erased."""
 

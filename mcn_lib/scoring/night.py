@@ -99,6 +99,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
         rejected=rejections.updated(draft, read.rows, read.rejected, settings.rejected_runs),
         layouts=list(dumps.layouts),
         files_given=dict(dumps.files_given),
+        furthest=dict(dumps.furthest),
         erased_authors=before.erased_authors,
         terminology=terminology,
         searched_types=searched_types(model.folder, stored_terminology(draft.record, terminology))

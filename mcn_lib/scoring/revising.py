@@ -180,7 +180,9 @@ def _deleted(post: Entry | None, row: Entry, repeats: Repeats) -> Entry | None:
 
 
 def _from_the_file_of(source: Entry, post: Entry) -> Entry:
-    return post._replace(file_time=source.file_time, file_day=source.file_day, file_reach=source.file_reach)
+    return post._replace(
+        **{name: getattr(source, name) for name in Entry._fields if name.startswith("file_")}
+    )
 
 
 def _row_digest(row: Entry) -> int:

@@ -40,9 +40,12 @@ class Dumps(NamedTuple):
     """The files whose ids count their rows from 0 or 1."""
     reaches: Mapping[str | None, Sequence[int]] = {}
     """Each file's `Entry.file_reach`."""
+    ending_sooner: frozenset[str | None] = frozenset()
+    """The files that begin as an earlier one did, and do not reach as far."""
     files_given: Mapping[int, int] = {}
+    furthest: Mapping[int, int] = {}
     layouts: tuple[Layout, ...] = ()
-    """These two are to be remembered, and hold the earlier ones."""
+    """These three are to be remembered, and hold the earlier ones."""
 
 
 def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
@@ -69,10 +72,14 @@ def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
             said.append(layout)
             _say(layout, name)
     facts = [FileFacts(row.file, row.fingerprint, row.shares, row.reach, row.numbers) for row in found]
-    return dumps_of(facts, before.files_given)._replace(layouts=tuple(layouts[-_MOST_LAYOUTS:]))
+    return dumps_of(facts, before)._replace(layouts=tuple(layouts[-_MOST_LAYOUTS:]))
 
 
-def dumps_of(files: Sequence[FileFacts], given_before: Mapping[int, int]) -> Dumps:
+def dumps_of(files: Sequence[FileFacts], before: Manifest) -> Dumps:
+    given_before, furthest = before.files_given, dict(before.furthest)
+    reaches = {each.file: [value or 0 for value in each.reach] for each in files}
+    for first, last, _ in reaches.values():
+        furthest[first] = max(furthest.pop(first, last), last)
     given = {name: each.fingerprint for each in files for name in (*_names(each.file), each.fingerprint)}
     earlier = [item for item in given_before.items() if item[0] not in given]
     return Dumps(
@@ -82,8 +89,12 @@ def dumps_of(files: Sequence[FileFacts], given_before: Mapping[int, int]) -> Dum
         ),
         frozenset(f.file for f in files if f.shares_urls),
         frozenset(f.file for f in files if _count_rows(*f.numbers)),
-        {f.file: [value or 0 for value in f.reach] for f in files},
+        reaches,
+        frozenset(
+            file for file, (first, last, _) in reaches.items() if last < before.furthest.get(first, last)
+        ),
         dict([*earlier, *given.items()][-_MOST_NAMES:]),
+        dict(list(furthest.items())[-_MOST_NAMES:]),
     )
 
 

@@ -21,6 +21,7 @@ from mcn_lib.scoring import identity
 from mcn_lib.scoring.authors import AuthorKey
 from mcn_lib.scoring.comparing import check_doubts
 from mcn_lib.scoring.entries import Handle, bare_id, entry_of, split_key
+from mcn_lib.scoring.manifest import Manifest
 from mcn_lib.scoring.revising import Action, decide
 from mcn_lib.scoring.sources import FileFacts, dumps_of
 
@@ -42,11 +43,11 @@ class Refused(Exception):
 class InMemory:
     """What `comparing` and `parts` do on Spark."""
 
-    def __init__(self, secret=b"secret"):
-        self.ledger, self.posts, self.files_given, self.version, self.secret = {}, {}, {}, 0, secret
+    def __init__(self):
+        self.ledger, self.posts, self.manifest, self.version = {}, {}, Manifest(), 0
 
     def score(self, path):
-        settings, key = PostsSettings(), AuthorKey(self.secret)
+        settings, key = PostsSettings(), AuthorKey(b"secret")
         posts = [
             key.conceal(p)._asdict()
             for task in plan_tasks(path, settings)
@@ -61,8 +62,11 @@ class InMemory:
             for n, post in enumerate(posts)
         ]
         by_file = map_reduce(rows, lambda row: row.file)
-        dumps = dumps_of([self._facts(*item) for item in by_file.items()], self.files_given)
-        rows = [row._replace(file_reach=dumps.reaches.get(row.file)) for row in rows]
+        dumps = dumps_of([self._facts(*item) for item in by_file.items()], self.manifest)
+        stored = {(entry.key, entry.words) for entry in self.ledger.values()}
+        same = Counter(row.file for row in rows if (row.key, row.words) in stored)
+        short = {file for file in dumps.ending_sooner if same[file] >= len(by_file[file]) / 2}
+        rows = [r._replace(file_reach=dumps.reaches[r.file], file_falls_short=r.file in short) for r in rows]
         by_key, aliases = self._moved(rows, dumps.sharing_urls)
         decisions = {key: decide(self.ledger.get(key), own, dumps.repeats) for key, own in by_key.items()}
         try:
@@ -70,7 +74,7 @@ class InMemory:
         except InputError:
             raise Refused from None
         self.version += 1
-        self.files_given = dumps.files_given
+        self.manifest = Manifest(files_given=dumps.files_given, furthest=dumps.furthest)
         self.ledger |= {entry.key: entry._replace(version=self.version) for entry in aliases}
         for key, (action, entry, sources, *_) in decisions.items():
             handles = [Handle.ID.of(bare_id(split_key(key)[1])[1]), *entry.handles]
@@ -421,6 +425,8 @@ def test_an_export_that_lacks_the_latest_posts_is_older_whatever_its_time(play):
     old, new = export(10, "a sore neck"), export(12, "a rash")
     assert play(new, old)[0] == play(old, new)[0] == play(new, old, old)[0] == "a rash"
     assert play(export(3, "a sore neck and a rash"), export(2, "a sore neck"))[0] == "a sore neck and a rash"
+    edits = [row | {"text": f"{row['text']} again"} for row in new[:10]]
+    assert play(new, edits)[0] == "a rash again"
     # The forum had only dropped its last posts, as the next night shows.
     assert play(new, old, export(13, "a sore neck"))[0] == "a sore neck"
 
