@@ -53,10 +53,12 @@ def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
     url = F.expr("if(deleted, null, try_element_at(entry.values, 'url'))")
     number = F.expr("if(has_id, try_cast(post_id as long), null)")
     place = F.coalesce("entry.date", number)
+    # A hashed id changes with the session in its URL.
+    known_as = F.expr("if(has_id or url is null, post_id, string(entry.values['url']))")
     files = rows.groupBy("file").agg(
         F.collect_set("layout").alias("layouts"),
         F.min("site").alias("site"),
-        F.expr("bit_xor(xxhash64(if(has_id, post_id, null), entry.words))").alias("fingerprint"),
+        F.bit_xor(F.xxhash64(known_as, "entry.words")).alias("fingerprint"),
         (F.count(url) > F.count_distinct(url)).alias("shares"),
         F.array(F.min(place), F.max(place), F.count("*")).alias("reach"),
         F.array(F.min(number), F.max(number), F.count(number)).alias("numbers"),

@@ -96,7 +96,9 @@ class InMemory:
         numbers = {row.row: int(row.post_id) for row in rows if row.has_id and row.post_id.isdigit()}
         places = [place for row in rows if (place := row.date or numbers.get(row.row)) is not None]
         urls = [row.values["url"] for row in rows if "url" in row.values and not row.is_gone]
-        content = hash(frozenset((row.has_id and row.post_id, row.words) for row in rows))
+        content = hash(
+            frozenset((r.post_id if r.has_id else r.values.get("url", r.post_id), r.words) for r in rows)
+        )
         shares = len(urls) > len(set(urls))
         return FileFacts(
             file, content, shares, reach(places, len(rows)), reach(numbers.values(), len(numbers))
