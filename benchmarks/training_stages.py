@@ -16,7 +16,7 @@ from tabulate import tabulate
 
 from mcn_lib.cli.options import terminology_option
 from mcn_lib.config import load_config
-from mcn_lib.encoders.adapter import starting_encoder
+from mcn_lib.encoders.starting import starting_encoder
 from mcn_lib.evaluation.evaluate import current
 from mcn_lib.evaluation.folds import TUNING_FOLDS, read_folds
 from mcn_lib.files import storage

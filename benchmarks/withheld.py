@@ -99,7 +99,7 @@ def everywhere(benchmark: Benchmark, adapter: Path, offered: list[str]) -> Outco
     for config in (load_config({"lay_vocabulary": False}), load_config()):
         encoder, fitting = SentenceEncoder(config.encoder), config.part(FittingConfig)
         if config.lay_vocabulary:
-            apply_adapter(encoder, adapter.read_bytes())
+            apply_adapter(encoder.weights(), adapter.read_bytes())
         terms = index_terms(
             PhraseEncoder.of(Network(encoder), quantize=True), terminology, fitting, entries=offered
         )

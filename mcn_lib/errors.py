@@ -1,6 +1,7 @@
 """The error that users can act on."""
 
 import importlib
+from importlib.util import find_spec
 from types import ModuleType
 
 
@@ -12,12 +13,14 @@ class InputError(ValueError):
 
 
 _HOW_TO_INSTALL = {
-    "pyspark": 'pip install ".[spark]"',
+    "pyspark": 'pip install ".[spark]", or to score and report with no torch, pip install "pyspark[sql]"',
+    "pandas": 'pip install "pyspark[sql]"',
     "sparknlp": 'pip install ".[spark-nlp]"',
     "graphframes": 'pip install ".[graphframes]"',
     "petastorm": 'pip install ".[petastorm]"',
     "horovod": "scripts/install-horovod.sh",
 }
+_TRAIN_EXTRA = ("torch", "transformers", "sklearn", "gensim", "nltk")
 
 
 def require(module: str, chosen_by: str) -> ModuleType:
@@ -30,3 +33,16 @@ def require(module: str, chosen_by: str) -> ModuleType:
             f"{chosen_by} needs {package}, which cannot be imported ({error}). "
             f"Install it from a clone of mcn with: {_HOW_TO_INSTALL[package]}"
         ) from error
+
+
+def has_training() -> bool:
+    return all(map(find_spec, _TRAIN_EXTRA))
+
+
+def require_training(chosen_by: str) -> None:
+    """Imports nothing, since torch takes seconds."""
+    if missing := [module for module in _TRAIN_EXTRA if not find_spec(module)]:
+        raise InputError(
+            f"{chosen_by} needs mcn's `train` extra, and this environment lacks {', '.join(missing)}. "
+            'Install it from a clone of mcn with: pip install ".[train]", or with Spark too, pip install ".[spark]"'
+        )

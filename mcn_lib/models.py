@@ -6,8 +6,6 @@ from typing import Any
 from upath import UPath
 
 from mcn_lib.config import Config, load_config
-from mcn_lib.encoders.adapter import starting_encoder
-from mcn_lib.encoders.network import Network
 from mcn_lib.encoders.phrase_encoder import PhraseEncoder, building_hardware
 from mcn_lib.errors import InputError
 from mcn_lib.linking.evidence import Evidence
@@ -37,8 +35,9 @@ def index(terminology: Terminology, out: UPath, config: Config) -> None:
     check_writable(out)
     labels = read_labels(config.labels, terminology)
     config = self_contained(config)
-    network = Network(starting_encoder(config.encoder, lay_vocabulary=config.lay_vocabulary))
-    encoder = PhraseEncoder.of(network, quantize=config.normalizer.quantize)
+    encoder = PhraseEncoder.starting(
+        config.encoder, lay_vocabulary=config.lay_vocabulary, quantize=config.normalizer.quantize
+    )
     with watch(None, "index"):
         write_new_model(
             out, index_terms(encoder, terminology, config.part(FittingConfig)), Evidence(), labels, config

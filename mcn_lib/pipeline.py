@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from upath import UPath
 
 from mcn_lib.config import Config, load_config
-from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.encoders.phrase_encoder import PhraseEncoder
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
+from mcn_lib.encoders.starting import starting_encoder
 from mcn_lib.errors import InputError
 from mcn_lib.files import storage
 from mcn_lib.files.stages import Stage, Workspace, funnel

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from mcn_lib.config import Config, refuse
-from mcn_lib.errors import InputError, require
+from mcn_lib.errors import InputError, has_training, require, require_training
 from mcn_lib.files import storage
-from mcn_lib.spark.session import DELTA, GRAPHFRAMES, SPARK_NLP, Jar
+from mcn_lib.spark.jars import DELTA, GRAPHFRAMES, SPARK_NLP, Jar
 
 
 def needed_jars(config: Config, command: str) -> list[Jar]:
@@ -33,6 +33,7 @@ def check_config(config: Config, command: str) -> None:
     checks: list[Callable[[], object]] = [
         partial(require, jar.module, jar.chosen_by) for jar in needed_jars(config, command)
     ]
+    checks.append(partial(require_training, f"mcn {command}"))
     if command in ("demo", "run", "train"):
         if config.training.reader == "petastorm":
             checks.append(partial(require, "petastorm", "training.reader=petastorm"))
@@ -48,7 +49,8 @@ def check_config(config: Config, command: str) -> None:
         if config.chunker.method == "spark-nlp" and ".conllu" in config.chunker.tagger:
             files["chunker.tagger"] = config.chunker.tagger
         checks += [partial(storage.existing_file, path, key) for key, path in files.items() if path]
-    checks += _pretrained_checks(config, command)
+    if has_training():  # which these checks import
+        checks += _pretrained_checks(config, command)
     if config.labels.file and command in ("run", "train"):
         checks.append(partial(storage.existing_file, config.labels.file, "The labels"))
     mistakes = []

@@ -16,7 +16,8 @@ import mcn_lib
 from mcn_lib.cli import main
 from mcn_lib.config import load_config
 from mcn_lib.files import storage
-from mcn_lib.spark.session import GRAPHFRAMES, SPARK_NLP, spark_conf
+from mcn_lib.spark.jars import GRAPHFRAMES, SPARK_NLP
+from mcn_lib.spark.session import spark_conf
 from mcn_lib.terminology import load_terminology
 
 ROOT = Path(__file__).parent.parent
@@ -53,22 +54,11 @@ def no_java_unless_slow(request, monkeypatch):
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_encoding():
-    """Most models here have the same weights, so the real export and the real vectors of terms are made once."""
-    from mcn_lib.encoders import export, sentence
+    """Most models here have the same weights, so the real vectors of terms are made once."""
     from mcn_lib.encoders.phrase_encoder import Recalling
     from mcn_lib.training import building
 
-    graphs, vectors, real_graph, real_encoded = (
-        {},
-        defaultdict(dict),
-        export.quantized_graph,
-        building._encoded,
-    )
-
-    def graph(encoder):
-        if (key := sentence.weights_digest(encoder)) not in graphs:
-            graphs[key] = real_graph(encoder)
-        return graphs[key]
+    vectors, real_encoded = defaultdict(dict), building._encoded
 
     def encoded(what, texts, encoder):
         if not isinstance(encoder, Recalling):
@@ -83,7 +73,6 @@ def shared_encoding():
         return new
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(export, "quantized_graph", graph)
         patch.setattr(building, "_encoded", encoded)
         yield
 

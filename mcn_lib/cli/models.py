@@ -20,6 +20,7 @@ from mcn_lib.cli.options import (
 )
 from mcn_lib.collector import collector_paused
 from mcn_lib.config import Config, load_config
+from mcn_lib.errors import require_training
 from mcn_lib.files import read_phrases, storage
 from mcn_lib.normalizer.manifest import read_manifest
 from mcn_lib.reporting.highlighting import highlight_for_terminal
@@ -112,6 +113,7 @@ def evaluate(
     """Measure a model's accuracy, beside the untrained encoder's."""
     config = load_config(config_file, overrides)
     _check_either_kind(model)
+    require_training("mcn evaluate")
     from mcn_lib.evaluation import evaluate as evaluation
 
     result = evaluation.evaluate(
@@ -162,6 +164,7 @@ def _batches(file: str, lines: Iterator[str], size: int) -> Iterator[list[str]]:
 def _load_either_kind(model: str | None, config: Config) -> "Normalizer | Translator":
     if model is None or not is_translator(model):
         return _load(model, config)
+    require_training("A translator")
     from mcn_lib.translation.folder import load_translator
 
     return load_translator(model, config.part(TranslatorConfig))

@@ -17,7 +17,7 @@ from mcn_lib.cli.options import (
 )
 from mcn_lib.cli.session import command_session
 from mcn_lib.config import Config, load_config
-from mcn_lib.errors import InputError
+from mcn_lib.errors import InputError, require_training
 from mcn_lib.files import storage
 from mcn_lib.posts.placing import check_apart
 from mcn_lib.preflight import check_config, check_posts
@@ -133,6 +133,7 @@ def translator(
     config = load_config(config_file, overrides)
     if mined is None and config.labels.file is None:
         raise InputError("A translator learns from pairs. Give --labels, --mined or both.")
+    require_training("mcn translator")
     concepts = load_terminology(terminology, config.terminology)
     from mcn_lib.translation.training import make_translator
 

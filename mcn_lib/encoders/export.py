@@ -4,24 +4,23 @@ ONNX Runtime's own dynamic quantisation takes one scale from the whole batch, so
 the phrases beside it. Here each token has a scale of its own.
 """
 
-import io
-import warnings
+import json
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
-import torch
 from onnx import helper, numpy_helper
 
-from mcn_lib.encoders.sentence import SentenceEncoder
-from mcn_lib.errors import InputError
+from mcn_lib.encoders import bert
+from mcn_lib.encoders.published import CONFIG_FILE
+from mcn_lib.encoders.quantized import SavedTokenizer
 
 PRODUCT = "MatMulIntegerToFloat"
 # The endings of the names of a product's input and of its channels' factors.
 QUANTIZED, FACTORS = ".uint8", ".factors"
 
-_OPSET = 20
 _CONTRIB = "com.microsoft"
 # Without VNNI, x86 adds two products in 16 bits, which weights of the full 8 could overflow.
 _LARGEST_WEIGHT = 63
@@ -37,50 +36,24 @@ _SAMPLE = (
 _SAMPLE_WORDS_A_PHRASE = 3
 
 
-class _TokenStates(torch.nn.Module):
-    """It takes no mask, since a batch holds phrases of one length."""
-
-    def __init__(self, transformer: torch.nn.Module) -> None:
-        super().__init__()
-        self.transformer = transformer
-
-    def forward(self, token_ids: torch.Tensor) -> torch.Tensor:
-        return self.transformer(input_ids=token_ids).last_hidden_state
-
-
-def quantized_graph(encoder: SentenceEncoder) -> bytes:
-    """From `token_ids` to `states`, the last layer's vector for each token. The encoder must be on the CPU."""
-    words = _SAMPLE.split()
+def quantized_graph(folder: Path) -> bytes:
+    """For a saved encoder, from `token_ids` to `states`, the last layer's vector for each token."""
+    words, tokenizer = _SAMPLE.split(), SavedTokenizer(folder)
     starts = range(0, len(words), _SAMPLE_WORDS_A_PHRASE)
-    sample = encoder.token_ids([" ".join(words[start : start + _SAMPLE_WORDS_A_PHRASE]) for start in starts])
-    model = _traced(encoder, sample[0])
+    sample = [tokenizer.ids(" ".join(words[start : start + _SAMPLE_WORDS_A_PHRASE])) for start in starts]
+    model = _graph(folder, sample[0])
     _Rewriter(model, _channel_sizes(model, sample)).rewrite()
     model.opset_import.append(helper.make_opsetid(_CONTRIB, 1))
     return model.SerializeToString()
 
 
-def _traced(encoder: SentenceEncoder, token_ids: list[int]) -> onnx.ModelProto:
-    graph, axes = io.BytesIO(), {0: "phrases", 1: "tokens"}
-    attention = encoder.transformer.config._attn_implementation
-    encoder.transformer.set_attn_implementation("eager")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                _TokenStates(encoder.transformer).eval(),
-                (torch.tensor([token_ids, token_ids]),),
-                graph,  # type: ignore[arg-type]
-                input_names=["token_ids"],
-                output_names=["states"],
-                dynamic_axes={"token_ids": axes, "states": axes},
-                opset_version=_OPSET,
-                dynamo=False,
-            )
-    except RuntimeError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"This encoder has no ONNX form: {cause} Set normalizer.quantize=false.") from error
-    finally:
-        encoder.transformer.set_attn_implementation(attention)
-    return onnx.load_from_string(graph.getvalue())
+def _graph(folder: Path, token_ids: list[int]) -> onnx.ModelProto:
+    config = json.loads((folder / CONFIG_FILE).read_bytes())
+    if bert.is_plain_bert(config) and (weights := bert.read_weights(folder / bert.WEIGHTS_FILE, config)):
+        return bert.bert_graph(weights, config)
+    from mcn_lib.encoders.tracing import traced_graph
+
+    return traced_graph(folder, token_ids)
 
 
 def _channel_sizes(model: onnx.ModelProto, sample: list[list[int]]) -> dict[str, np.ndarray]:

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -12,6 +12,8 @@ import numpy as np
 
 from mcn_lib.encoders.grid import snapped
 from mcn_lib.encoders.quantized import ENCODER_FOLDER, GRAPH_FILE, HEAD_FILE, QuantizedNetwork
+from mcn_lib.encoders.settings import EncoderSettings
+from mcn_lib.errors import has_training, require_training
 
 if TYPE_CHECKING:
     from mcn_lib.encoders.network import Network
@@ -45,14 +47,25 @@ class PhraseEncoder:
 
     @classmethod
     def of(cls, network: "Network", *, quantize: bool) -> "PhraseEncoder":
+        return cls._written_by(network.save, quantize)
+
+    @classmethod
+    def starting(cls, settings: EncoderSettings, *, lay_vocabulary: bool, quantize: bool) -> "PhraseEncoder":
+        from mcn_lib.encoders.starting import save_starting_encoder
+
+        def save(folder: Path) -> None:
+            save_starting_encoder(settings, folder / ENCODER_FOLDER, lay_vocabulary=lay_vocabulary)
+
+        return cls._written_by(save, quantize)
+
+    @classmethod
+    def _written_by(cls, save: Callable[[Path], None], quantize: bool) -> "PhraseEncoder":
         from mcn_lib.encoders.export import quantized_graph
 
         scratch = tempfile.TemporaryDirectory()
-        folder, device = Path(scratch.name), network.encoder.transformer.device
-        network.save(folder)
+        save(folder := Path(scratch.name))
         if quantize:
-            (folder / GRAPH_FILE).write_bytes(quantized_graph(network.encoder.cpu()))
-            network.to(device)
+            (folder / GRAPH_FILE).write_bytes(quantized_graph(folder / ENCODER_FOLDER))
         encoder = cls(folder, building_hardware())
         encoder._scratch = scratch
         return encoder
@@ -89,22 +102,28 @@ class Recalling:
 
 def building_hardware() -> Hardware:
     """Building a model encodes every term, which is worth a GPU."""
-    import torch
-
-    return Hardware(torch.get_num_threads(), 0 if torch.cuda.is_available() else None)
+    return Hardware(gpu=0 if _torch_finds_gpu() else None)
 
 
 def _has_gpu(hardware: Hardware) -> bool:
     if hardware.gpu is None:
         return False
-    import torch
-
-    if not (found := torch.cuda.is_available()):
-        log.warning("A GPU was asked for, but torch finds none, so the CPU encodes.")
+    if not (found := _torch_finds_gpu()):
+        cause = "torch finds none" if has_training() else "mcn's `train` extra is not installed"
+        log.warning("A GPU was asked for, but %s, so the CPU encodes.", cause)
     return found
 
 
+def _torch_finds_gpu() -> bool:
+    if not has_training():
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
 def _in_torch(folder: Path, threads: int | None, gpu: int | None) -> "Network":
+    require_training("A model with normalizer.quantize=false")
     import torch
 
     from mcn_lib.encoders.emulated import emulate

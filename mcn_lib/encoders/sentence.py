@@ -1,8 +1,6 @@
 """A Hugging Face transformer that turns a phrase into one vector."""
 
-import hashlib
 import json
-import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,18 +8,16 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from transformers.utils import cached_file
+from safetensors import SafetensorError
 
+from mcn_lib.encoders import published
+from mcn_lib.encoders.adapter import Weights, weights_digest
 from mcn_lib.encoders.batches import batches_by_length
-from mcn_lib.encoders.quantized import SETTINGS_FILE
+from mcn_lib.encoders.quantized import SETTINGS_FILE, check_room, saved_usage
 from mcn_lib.encoders.settings import EncoderSettings
-from mcn_lib.errors import InputError
 from mcn_lib.files import storage
 
-log = logging.getLogger("mcn")
-
 _TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 16_384}
-_POOLING_FLAGS = {"pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
 
 
 def best_device() -> torch.device:
@@ -32,21 +28,26 @@ class SentenceEncoder(torch.nn.Module):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__()
         transformers.logging.disable_progress_bar()
+        published.architecture(settings.name)  # refuses what it can before the weights are fetched
         try:
             self.transformer = transformers.AutoModel.from_pretrained(settings.name, dtype=torch.float32)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(settings.name)
-        except (OSError, ValueError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"encoder.name: cannot load {settings.name}. {cause}") from error
+        except (OSError, SafetensorError, ValueError) as error:
+            raise published.cannot_load(settings.name, error) from error
         if self.tokenizer.pad_token_id is None:
-            raise InputError(f"encoder.name: {settings.name} has no padding token, so it is no text encoder.")
+            raise published.unsupported(settings.name, "has no padding token")
         if getattr(self.transformer, "pooler", None) is not None:
             # Unused, and random in checkpoints that lack it, which would change the fingerprint.
             for parameter in self.transformer.pooler.parameters():
                 parameter.requires_grad_(False).zero_()
-        self.pooling = settings.pooling or _own_pooling(settings.name)
-        self.max_tokens = settings.max_tokens
+        self.usage = published.usage(settings)
+        self.pooling, self.max_tokens = self.usage["pooling"], self.usage["max_tokens"]
+        check_room(len(self.tokenizer.tokenize(self.usage["prefix"])), self.max_tokens)
         self.eval()
+        try:
+            self.encode(["a"])
+        except (AttributeError, TypeError, ValueError) as error:
+            raise published.unsupported(settings.name, "gives no vectors for tokens alone") from error
 
     @property
     def dimensions(self) -> int:
@@ -54,14 +55,18 @@ class SentenceEncoder(torch.nn.Module):
 
     def fingerprint(self) -> str:
         vocabulary = self.tokenizer.get_vocab()
-        return storage.digest(weights_digest(self), vocabulary, self.pooling, self.max_tokens)
+        return storage.digest(weights_digest(self.weights()), vocabulary, *filter(None, self.usage.values()))
+
+    def weights(self) -> Weights:
+        """On a CPU, a change to these changes the encoder."""
+        return {name: tensor.cpu().numpy() for name, tensor in self.transformer.state_dict().items()}
 
     def token_ids(self, phrases: Sequence[str]) -> list[list[int]]:
         if not phrases:
             return []
         # A user's "[SEP]" is text, not a control token.
         options = {"truncation": True, "max_length": self.max_tokens, "split_special_tokens": True}
-        return self.tokenizer(list(phrases), **options)["input_ids"]
+        return self.tokenizer([self.usage["prefix"] + phrase for phrase in phrases], **options)["input_ids"]
 
     def forward(self, token_ids: torch.Tensor) -> torch.Tensor:
         """Unit vectors for a batch that is padded on the right."""
@@ -88,38 +93,8 @@ class SentenceEncoder(torch.nn.Module):
     def save(self, folder: Path) -> None:
         self.transformer.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        (folder / SETTINGS_FILE).write_text(
-            json.dumps({"pooling": self.pooling, "max_tokens": self.max_tokens})
-        )
+        (folder / SETTINGS_FILE).write_text(json.dumps(self.usage))
 
     @classmethod
     def load(cls, folder: Path) -> "SentenceEncoder":
-        return cls(EncoderSettings(name=str(folder), **json.loads((folder / SETTINGS_FILE).read_text())))
-
-
-def weights_digest(module: torch.nn.Module) -> str:
-    hasher = hashlib.sha256()
-    for tensor in module.state_dict().values():
-        hasher.update(tensor.cpu().numpy().tobytes())
-    return hasher.hexdigest()[:16]
-
-
-def _own_pooling(name: str) -> str:
-    try:
-        path = cached_file(name, "1_Pooling/config.json")
-    except OSError:
-        path = None
-    if path is None:
-        # SapBERT has no such file. Its model card gives the first token, except for its `mean-token` variant.
-        pooling = "cls" if "sapbert" in name.lower() and "mean-token" not in name.lower() else "mean"
-        log.info("encoder: %s declares no pooling, so `%s` is used (encoder.pooling)", name, pooling)
-        return pooling
-    declared = json.loads(Path(path).read_text())
-    modes = [
-        _POOLING_FLAGS.get(flag, value)
-        for flag, value in declared.items()
-        if value and "pooling_mode" in flag
-    ]
-    if modes not in (["mean"], ["cls"]):
-        raise InputError(f"{name} pools in a way that mcn does not. Set encoder.pooling to mean or cls.")
-    return modes[0]
+        return cls(EncoderSettings(name=str(folder), **saved_usage(folder)))

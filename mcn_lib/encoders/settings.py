@@ -12,8 +12,10 @@ class EncoderSettings(Settings):
     """A Hugging Face model, or a folder holding one. It ranks pairs, embeds targets, and is what is trained."""
     pooling: Literal["mean", "cls"] | None = None
     """How token vectors become one. Unset: as the model's files say; else `cls` for SapBERT, `mean` for others."""
+    prefix: str | None = None
+    """Put before every phrase and term, such as `query: ` for E5. Unset: as the model's files say."""
     max_tokens: int = Field(32, ge=4, le=512)
-    """Longer phrases are cut to this many tokens."""
+    """Longer phrases are cut to this many tokens, which include the prefix."""
 
 
 class WordVectorSettings(Settings):

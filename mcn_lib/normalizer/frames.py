@@ -93,7 +93,8 @@ def _worker_normalizer(model: ModelAddress) -> LoadedModel:
 
 
 def _task_hardware() -> Hardware:
-    task = TaskContext.get()
-    assert task is not None
-    gpus = task.resources().get("gpu")
-    return Hardware(task.cpus(), int(gpus.addresses[0]) if gpus else None)
+    """Databricks' shared compute runs a UDF in a sandbox, which may be told nothing of its task."""
+    if (task := TaskContext.get()) is None:
+        return Hardware(threads=1)
+    gpus = (task.resources() or {}).get("gpu")
+    return Hardware(task.cpus() or 1, int(gpus.addresses[0]) if gpus else None)

@@ -4,6 +4,8 @@ import csv
 import io
 import logging
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
@@ -93,7 +95,11 @@ def _write_workbook(
     sheet.append([cell(name, Font(bold=True)) for name in columns])
     for row in rows:
         sheet.append(list(map(cell, row)))
-    workbook.save(stream)
+    # A zip's writer goes back to each header, which a Databricks volume refuses.
+    with tempfile.TemporaryFile() as local:
+        workbook.save(local)
+        local.seek(0)
+        shutil.copyfileobj(local, stream)
     if cut:
         log.warning(
             "%d cells were cut to a workbook's limit of %d characters. CSV has none.", cut, _MOST_XLSX_CHARS

@@ -5,50 +5,21 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mcn_lib.errors import InputError, require
+from mcn_lib.spark.jars import DELTA, UNUSED_JARS, Jar, SparkBuild
 from mcn_lib.spark.settings import SparkSettings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 
-class Jar(NamedTuple):
-    chosen_by: str
-    module: str
-    coordinates: str
-    main_class: str
-
-
-SPARK_NLP = Jar(
-    "chunker.method=spark-nlp",
-    "sparknlp",
-    "com.johnsnowlabs.nlp:spark-nlp_2.12:5.5.3",
-    "com.johnsnowlabs.nlp.DocumentAssembler",
-)
-GRAPHFRAMES = Jar(
-    "A targets.method that reads the graph",
-    "graphframes",
-    "io.graphframes:graphframes-spark3_2.12:0.11.0",
-    "org.graphframes.GraphFrame",
-)
-# Delta Lake needs no Python package of its own.
-DELTA = Jar(
-    "scoring.format=delta", "pyspark", "io.delta:delta-spark_2.12:3.3.2", "io.delta.tables.DeltaTable"
-)
 DELTA_CONF = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
 
-# Spark NLP's neural runtimes: large downloads that tagging and chunking never load.
-_UNUSED_JARS = (
-    "com.johnsnowlabs.nlp:tensorflow-cpu_2.12",
-    "com.johnsnowlabs.nlp:jsl-llamacpp-cpu_2.12",
-    "com.johnsnowlabs.nlp:jsl-openvino-cpu_2.12",
-    "com.microsoft.onnxruntime:onnxruntime",
-)
 # Each prints a failed task's stack trace.
 _FAILURE_LOGGERS = (
     "org.apache.spark.executor.Executor",
@@ -87,16 +58,18 @@ def spark_conf(settings: SparkSettings, jars: list[Jar]) -> dict[str, str]:
         conf["spark.master"] = settings.master
     if DELTA in jars:
         conf |= DELTA_CONF
-    listed = {coordinates.rpartition(":")[0] for coordinates in settings.packages}
-    missing = [jar.coordinates for jar in jars if jar.coordinates.rpartition(":")[0] not in listed]
+    missing = [
+        jar.coordinates for jar in jars if not any(p.startswith(jar.family) for p in settings.packages)
+    ]
     if packages := [*settings.packages, *missing]:
-        conf |= {"spark.jars.packages": ",".join(packages), "spark.jars.excludes": ",".join(_UNUSED_JARS)}
+        conf |= {"spark.jars.packages": ",".join(packages), "spark.jars.excludes": ",".join(UNUSED_JARS)}
     return conf | settings.conf
 
 
 @contextmanager
 def own_session(settings: SparkSettings, jars: list[Jar], command: str) -> Iterator["SparkSession"]:
     sql = require("pyspark.sql", f"mcn {command}")
+    require("pandas", "Spark")
     if active := sql.SparkSession.getActiveSession():
         yield active  # a Databricks task's own session, which is not ours to stop
         return
@@ -138,7 +111,8 @@ def check_java() -> None:
 def check_jars(spark: "SparkSession", jars: list[Jar]) -> None:
     for jar in jars:
         if not spark._jvm.org.apache.spark.util.Utils.classIsLoadable(jar.main_class):  # type: ignore[union-attr]
+            coordinates = jar.coordinates_for(SparkBuild.of(spark.version))
             raise InputError(
-                f"{jar.chosen_by} needs the jar {jar.coordinates}, which this Spark session lacks. Start it with "
+                f"{jar.chosen_by} needs the jar {coordinates}, which this Spark session lacks. Start it with "
                 "that in spark.jars.packages, or on Databricks add it as a Maven library of the cluster."
             )

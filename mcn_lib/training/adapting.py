@@ -53,4 +53,4 @@ def fit_adapter(out: Path, *, steps: int = STEPS, seed: int = 0, withheld: Colle
             ),
             Group(),
         )
-        save_adapter(base, Network.load(Path(name, "fit", NETWORK_FOLDER)).encoder.cpu(), out)
+        save_adapter(base.weights(), Network.load(Path(name, "fit", NETWORK_FOLDER)).encoder.weights(), out)

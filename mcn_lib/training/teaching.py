@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 
 from mcn_lib.linking.index import ConceptIndex, Hits, Lesson
 from mcn_lib.linking.neighbours import Vectors
@@ -25,35 +27,37 @@ def learn(index: ConceptIndex, labels: Vectors) -> Lesson:
     rivals = np.concatenate([hits.rows for hits in shortlists])
     # Labels say nothing of a concept that has none: it is not rare, or wrong, for that.
     rivals[~np.isin(rivals, rows)] = -1
-    scores = torch.from_numpy(
-        np.where(rivals < 0, OF_NO_CONCEPT, np.concatenate([h.scores for h in shortlists]))
-    )
+    scores = np.where(rivals < 0, OF_NO_CONCEPT, np.concatenate([hits.scores for hits in shortlists]))
     concept_rows, numbered = np.unique(rivals, return_inverse=True)
-    columns = torch.from_numpy(numbered.reshape(rivals.shape))
-    right = torch.from_numpy((rivals == rows[:, None]).argmax(axis=1))
-    # A last entry of one makes the bias a part of the same product.
-    inputs = torch.nn.functional.pad(torch.from_numpy(vectors), (0, 1), value=1)
-    weights = torch.zeros(len(concept_rows), inputs.shape[1])
-    penalties = torch.tensor([_DIRECTION_PENALTY] * vectors.shape[1] + [_BIAS_PENALTY])
-    places_of_scores = torch.stack(
-        [columns.ravel(), torch.arange(len(rows)).repeat_interleave(columns.shape[1])]
-    )
-
-    def loss() -> torch.Tensor:
-        corrections = torch.stack([(weights[column] * inputs).sum(dim=1) for column in columns.T], dim=1)
-        log_shares = (_SCALE * (scores + corrections)).log_softmax(dim=1)
-        errors = log_shares.exp() - torch.nn.functional.one_hot(right, columns.shape[1])
-        by_concept = torch.sparse_coo_tensor(
-            places_of_scores, errors.ravel(), (len(weights), len(inputs)), check_invariants=False
-        )
-        weights.grad = _SCALE * torch.sparse.mm(by_concept, inputs) + 2 * penalties * weights
-        return (penalties * weights**2).sum() - log_shares.gather(1, right[:, None]).sum()
-
-    torch.optim.LBFGS([weights], max_iter=_ITERATIONS, history_size=10, line_search_fn="strong_wolfe").step(
-        loss
-    )
+    right = (rivals == rows[:, None]).argmax(axis=1)
+    weights = _corrections(vectors, scores, numbered.reshape(rivals.shape), right)
     real = concept_rows >= 0
-    return Lesson(concept_rows[real], weights[real, :-1].numpy(), weights[real, -1].numpy())
+    return Lesson(concept_rows[real], weights[real, :-1], weights[real, -1])
+
+
+def _corrections(
+    vectors: np.ndarray, scores: np.ndarray, columns: np.ndarray, right: np.ndarray
+) -> np.ndarray:
+    """A direction and a bias for each concept. `columns` has the concept of each score."""
+    # A last entry of one makes the bias a part of the same product.
+    inputs = np.pad(vectors.astype(np.float32), ((0, 0), (0, 1)), constant_values=1)
+    penalties = np.array([_DIRECTION_PENALTY] * vectors.shape[1] + [_BIAS_PENALTY], np.float32)
+    shape, labels = (columns.max() + 1, inputs.shape[1]), np.arange(len(inputs))
+    places_of_scores = columns.ravel(), labels.repeat(columns.shape[1])
+
+    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(shape).astype(np.float32)
+        corrections = np.column_stack([np.einsum("ld,ld->l", weights[c], inputs) for c in columns.T])
+        log_shares = log_softmax(_SCALE * (scores + corrections), axis=1)
+        errors = np.exp(log_shares)
+        errors[labels, right] -= 1
+        by_concept = sparse.csr_array((errors.ravel(), places_of_scores), (len(weights), len(inputs)))
+        loss = (penalties * weights**2).sum(dtype=float) - log_shares[labels, right].sum(dtype=float)
+        return loss, (_SCALE * (by_concept @ inputs) + 2 * penalties * weights).ravel().astype(float)
+
+    start, options = np.zeros(shape).ravel(), {"maxiter": _ITERATIONS}
+    fitted = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
+    return fitted.x.reshape(shape).astype(np.float32)
 
 
 def _shortlists(index: ConceptIndex, labels: Vectors, places: np.ndarray) -> Hits:

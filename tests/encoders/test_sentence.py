@@ -5,8 +5,10 @@ import shutil
 import numpy as np
 import pytest
 import torch
+import transformers
 
 from mcn_lib import InputError
+from mcn_lib.encoders.published import usage
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.encoders.settings import EncoderSettings
 
@@ -81,4 +83,47 @@ def test_another_pooling_is_refused(published):
 
 def test_a_folder_with_no_model_is_named(tmp_path):
     with pytest.raises(InputError, match=r"encoder\.name: cannot load"):
+        SentenceEncoder(EncoderSettings(name=str(tmp_path)))
+
+
+@pytest.mark.parametrize(
+    ("declared", "card", "setting", "prefix"),
+    [
+        ({"prompts": {"a": "A: ", "query": "q: "}, "default_prompt_name": "a"}, "", None, "A: "),
+        ({"prompts": {"STS": "same: ", "query": "q: ", "document": "d: "}}, "", None, "same: "),
+        ({"prompts": {"query": "q: ", "passage": "p: "}, "default_prompt_name": None}, "", None, "q: "),
+        ({"prompts": {"query": "Find passages for: ", "document": ""}}, "", None, ""),
+        ({}, '# Each input text should start with "query: " or "passage: ".', None, "query: "),
+        ({}, '# Each input text should start with "query: " or "passage: ".', "", ""),
+        ({}, 'Try "query: " if you like.', None, ""),
+        ({}, "", "mine: ", "mine: "),
+    ],
+)
+def test_the_prefix_is_the_settings_or_what_the_files_ask_for_every_text(
+    tmp_path, declared, card, setting, prefix
+):
+    (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(declared))
+    (tmp_path / "README.md").write_text(card)
+    assert usage(EncoderSettings(name=str(tmp_path), prefix=setting))["prefix"] == prefix
+
+
+def test_a_prefix_is_read_as_a_part_of_each_phrase_and_is_saved(encoder, saved, tmp_path):
+    SentenceEncoder(EncoderSettings(name=str(saved), prefix="query: ")).save(tmp_path)
+    prefixed = SentenceEncoder.load(tmp_path)
+    assert prefixed.token_ids(["rash"]) == encoder.token_ids(["query: rash"])
+    assert prefixed.fingerprint() != encoder.fingerprint()
+
+
+def test_a_prefix_that_would_crowd_out_the_phrase_is_refused(saved):
+    with pytest.raises(InputError, match=r"encoder\.max_tokens: the prefix takes 30 of 32 .* 60 or more"):
+        SentenceEncoder(EncoderSettings(name=str(saved), prefix="say " * 30))
+
+
+def test_a_model_that_needs_more_than_text_is_refused(encoder, tmp_path):
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
+    transformers.CLIPModel(transformers.CLIPConfig(text_config=sizes, vision_config=sizes)).save_pretrained(
+        tmp_path
+    )
+    encoder.tokenizer.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="gives no vectors for tokens alone, which mcn does not support"):
         SentenceEncoder(EncoderSettings(name=str(tmp_path)))

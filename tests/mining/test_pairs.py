@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.encoders.settings import EncoderSettings
+from mcn_lib.encoders.starting import starting_encoder
 from mcn_lib.mining.pairs import SCORED_SCHEMA, cooccurrences, score_pairs, top_pairs
 from mcn_lib.mining.settings import PairSettings
 from mcn_lib.targets.text import embed_concepts

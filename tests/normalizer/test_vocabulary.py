@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from mcn_lib import Normalizer
-from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.encoders.settings import EncoderSettings
+from mcn_lib.encoders.starting import starting_encoder
 
 
 def test_an_opposite_that_the_terminology_lacks_is_not_taken_for_what_it_has(normalizer):

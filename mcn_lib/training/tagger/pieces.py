@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from sklearn.decomposition import PCA
 
-from mcn_lib.encoders.adapter import starting_encoder
 from mcn_lib.encoders.grid import unit
 from mcn_lib.encoders.sentence import SentenceEncoder
 from mcn_lib.encoders.settings import EncoderSettings
+from mcn_lib.encoders.starting import starting_encoder
 from mcn_lib.tagging.words import UNKNOWN_PIECE, Pieces, as_bytes, bare
 from mcn_lib.terminology.wordings import entries
 from mcn_lib.text.tokens import words
