@@ -40,7 +40,7 @@ resources:
       job_clusters:
         - job_cluster_key: scoring
           new_cluster:
-            spark_version: 15.4.x-scala2.12
+            spark_version: 17.3.x-scala2.13  # notebooks/requirements.txt is for this runtime
             node_type_id: ${var.node_type}
             num_workers: ${var.workers}
             data_security_mode: SINGLE_USER
@@ -53,6 +53,7 @@ resources:
           max_retries: 1
           min_retry_interval_millis: 900000
           libraries:
+            - requirements: ./notebooks/requirements.txt
             - whl: ./dist/*.whl
           notebook_task:
             notebook_path: ./notebooks/2_score.py

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
+from mcn_lib.encoders.adapter import weights_digest
 from mcn_lib.encoders.quantized import ENCODER_FOLDER, HEAD_FILE
 from mcn_lib.encoders.sentence import SentenceEncoder
 
@@ -45,6 +46,9 @@ class Network(torch.nn.Module):
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         return self.encoder.encode(phrases, self.head)
+
+    def digest(self) -> str:
+        return weights_digest({name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()})
 
     def save(self, folder: Path) -> None:
         self.encoder.save(folder / ENCODER_FOLDER)

@@ -14,7 +14,6 @@ import torch
 from upath import UPath
 
 from mcn_lib.encoders.network import Network
-from mcn_lib.encoders.sentence import weights_digest
 from mcn_lib.files import storage
 from mcn_lib.training.groups import Group
 from mcn_lib.training.readers import read_shard
@@ -90,7 +89,7 @@ def train(job: Job, group: Group) -> Outcome:
 
     if group.rank == 0:
         write_network(job.output, trainer.network)
-    return Outcome(first_step, group.gather(weights_digest(trainer.network)))
+    return Outcome(first_step, group.gather(trainer.network.digest()))
 
 
 class _Trainer:
