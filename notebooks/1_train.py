@@ -2,7 +2,7 @@
 # MAGIC %md
 # MAGIC # Train a model
 # MAGIC
-# MAGIC From unlabelled posts and a terminology. The cluster needs mcn's wheel as a library.
+# MAGIC From unlabelled posts and a terminology. It needs a dedicated cluster, and mcn's wheel with its `train` extra.
 # MAGIC
 # MAGIC | Widget | Holds |
 # MAGIC |---|---|

@@ -12,7 +12,7 @@ packages='import sysconfig; print(sysconfig.get_path("purelib"))'
 
 [ -x "$python" ] || "$base" -m venv "$overlay"
 "$base" -c "$packages" >"$("$python" -c "$packages")/base.pth"
-"$python" -m pip install --quiet "pyspark[connect]==$version" spark-nlp==7.0.0
+"$python" -m pip install --quiet "pyspark[connect]==$version"
 
 unset SPARK_HOME
 exec "$python" -m pytest tests/notebooks tests/platforms/test_serverless.py tests/scoring/test_connect.py "$@"

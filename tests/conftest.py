@@ -16,7 +16,7 @@ import mcn_lib
 from mcn_lib.cli import main
 from mcn_lib.config import load_config
 from mcn_lib.files import storage
-from mcn_lib.spark.jars import GRAPHFRAMES, SPARK_NLP
+from mcn_lib.spark.jars import GRAPHFRAMES, SPARK_NLP, SparkBuild
 from mcn_lib.spark.session import spark_conf
 from mcn_lib.terminology import load_terminology
 
@@ -79,10 +79,12 @@ def shared_encoding():
 
 @pytest.fixture(scope="session")
 def spark():
-    """With both jars, resolved from Maven as a user's job would."""
+    """With both jars, resolved from Maven as a user's job would. The short pass on Spark 4 needs neither."""
     from pyspark.sql import SparkSession
 
-    conf = spark_conf(load_config().spark, [SPARK_NLP, GRAPHFRAMES])
+    conf = spark_conf(
+        load_config().spark, [SPARK_NLP, GRAPHFRAMES] if SparkBuild.installed().version < (4,) else []
+    )
     conf |= {"spark.sql.shuffle.partitions": "2", "spark.ui.enabled": "false"}
     # Compiling a query takes longer than running it on a few rows. Jobs in their own process still do.
     conf |= {"spark.sql.codegen.wholeStage": "false"}
