@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from mcn_lib.config import Config, refuse
-from mcn_lib.errors import InputError, has_training, require, require_training
+from mcn_lib.errors import InputError, has_training, require
 from mcn_lib.files import storage
 from mcn_lib.spark.jars import DELTA, GRAPHFRAMES, SPARK_NLP, Jar
 
@@ -33,7 +33,6 @@ def check_config(config: Config, command: str) -> None:
     checks: list[Callable[[], object]] = [
         partial(require, jar.module, jar.chosen_by) for jar in needed_jars(config, command)
     ]
-    checks.append(partial(require_training, f"mcn {command}"))
     if command in ("demo", "run", "train"):
         if config.training.reader == "petastorm":
             checks.append(partial(require, "petastorm", "training.reader=petastorm"))

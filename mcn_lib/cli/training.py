@@ -166,6 +166,7 @@ def _pipeline(
         check_apart(posts, storage.locate(out))
         check_posts(posts, config)
     concepts = load_terminology(terminology, config.terminology)
+    require_training(f"mcn {command}")
     without_spark = {
         "targets": not config.targets.needs_graph,
         "train": config.training.launcher == "local",

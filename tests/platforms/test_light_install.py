@@ -57,8 +57,8 @@ for layer in ("api", "cli", "normalizer", "posts", "reporting", "scoring"):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        ("demo --out out", '".[spark]"'),
-        ("train --out out", '".[train]"'),
+        ("run --posts posts.jsonl --terminology TERMS --out out", '".[spark]"'),
+        ("train --terminology TERMS --out out", '".[train]"'),
         ("translator --labels posts.jsonl --out out", '".[train]"'),
         ("evaluate --model MODEL --benchmark .", '".[train]"'),
         ("index --terminology TERMS --out out --set encoder.name=mpnet", '".[train]"'),
