@@ -38,7 +38,7 @@ def run(
     )
     pipeline.run(posts)
     log.info("\n%s", pipeline.funnel())
-    return str(pipeline.model)
+    return storage.uri(pipeline.model)
 
 
 def score(
@@ -97,4 +97,4 @@ def export(table: "DataFrame", out: storage.Location, config: ConfigSource = Non
     from mcn_lib.reporting.exports import write_table
 
     write_table(table, storage.locate(out), load_config(config).report.guard_formulas)
-    return str(storage.locate(out))
+    return storage.uri(storage.locate(out))

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import json
 import os
+import re
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,10 @@ Location = str | os.PathLike[str] | UPath
 
 # Object stores, which show a file only once it is whole.
 _CONDITIONAL_PUT = ("s3", "s3a", "gs", "gcs")
+_AZURE = ("abfs", "abfss", "az")
+_AZURE_HOST = re.compile(r"\w+://[^/@]+@(?P<account>[^/.]+)\.(?:dfs|blob)\.(?P<cloud>[^/]+)")
+# Hadoop does not know these names of fsspec's.
+_HADOOP_SCHEMES = {"gcs": "gs", "az": "abfss"}
 
 
 def locate(location: Location) -> UPath:
@@ -36,16 +41,45 @@ def locate(location: Location) -> UPath:
         path = UPath(location)
         if path.protocol in ("", "file", "local"):
             return UPath(os.path.abspath(os.path.expanduser(path.path)))
-        _ = path.fs  # fails here, rather than midway, if the scheme's driver is missing
-    except (ImportError, ValueError) as error:
+        if isinstance(location, str):
+            path = _as_typed(location, path)
+        # A missing driver fails here, and not midway. A listing from an earlier call would hide new files.
+        path.fs.invalidate_cache()
+    except (ImportError, OSError, ValueError) as error:
         raise InputError(f"Cannot open {location}: {error}") from error
     return path
+
+
+def _as_typed(typed: str, path: UPath) -> UPath:
+    """Where fsspec's own reading of a URI would lead to another place."""
+    if path.protocol in _AZURE and (host := _AZURE_HOST.match(typed)):
+        account, cloud = host.groups()
+        return UPath(typed, account_name=account, account_host=f"{account}.blob.{cloud}")
+    if path.protocol in ("hdfs", "webhdfs"):
+        if "?" in typed:
+            raise ValueError("its driver would drop all that follows the ?. In a glob, use * instead.")
+        return path.with_segments(path.path.rstrip("/") or "/")
+    return path
+
+
+def uri(path: UPath) -> str:
+    """The name that `locate` and Hadoop take for this place. `str` leaves out the host or the account."""
+    options, scheme = path.storage_options, _HADOOP_SCHEMES.get(path.protocol, path.protocol)
+    if path.protocol in _AZURE and (account := options.get("account_name")):
+        container, _, inside = path.path.partition("/")
+        host = options.get("account_host", f"{account}.blob.core.windows.net").replace(".blob.", ".dfs.", 1)
+        return f"{scheme}://{container}@{host}/{inside}"
+    if (host := options.get("host", "default")) != "default":
+        user, port = options.get("user") or options.get("username"), options.get("port")
+        authority = (f"{user}@" if user else "") + host + (f":{port}" if port else "")
+        return f"{scheme}://{authority}/{path.path.lstrip('/')}"
+    return scheme + str(path).removeprefix(path.protocol)
 
 
 def spark_uri(path: UPath) -> str:
     """Spark would look for a bare path on the cluster's default file system, such as HDFS."""
     if path.protocol or path.path.startswith("/Volumes/"):
-        return str(path)
+        return uri(path)
     return f"file://{path.path}"
 
 
@@ -57,18 +91,18 @@ def spark_read_uri(path: UPath) -> str:
 def existing_file(location: Location, what: str) -> UPath:
     path = locate(location)
     if not path.is_file():
-        raise InputError(f"{what}: there is no file at {path}.")
+        raise InputError(f"{what}: there is no file at {uri(path)}.")
     return path
 
 
 def make_folder(path: UPath) -> UPath:
     if path.protocol and glob.has_magic(path.path):
         # fsspec would expand it, and move or delete whatever it matches.
-        raise InputError(f"Cannot write to {path}: the URI of an output must not hold *, ? or [.")
+        raise InputError(f"Cannot write to {uri(path)}: the URI of an output must not hold *, ? or [.")
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot make the folder {uri(path)}: {error.strerror or error}.") from error
     return path
 
 
@@ -192,7 +226,7 @@ def written_parquet(folder: UPath) -> list[UPath]:
     if files := sorted(path for path in folder.iterdir() if path.suffix == ".parquet"):
         return files
     raise InputError(
-        f"The driver cannot see what the executors wrote to {folder}. Put --out on shared storage."
+        f"The driver cannot see what the executors wrote to {uri(folder)}. Put --out on shared storage."
     )
 
 

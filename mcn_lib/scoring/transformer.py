@@ -49,7 +49,7 @@ class NormalizerTransformer(
         return self.getOrDefault(self.model)
 
     def setModel(self, value: storage.Location) -> "NormalizerTransformer":
-        return self._set(model=str(storage.locate(value)))
+        return self._set(model=storage.uri(storage.locate(value)))
 
     def setInputCol(self, value: str) -> "NormalizerTransformer":
         return self._set(inputCol=value)

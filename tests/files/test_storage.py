@@ -1,4 +1,8 @@
+import pickle
+from unittest.mock import Mock
+
 import pytest
+from upath import UPath
 
 from mcn_lib import InputError
 from mcn_lib.files import storage
@@ -16,6 +20,74 @@ from mcn_lib.files import storage
 )
 def test_spark_is_sent_where_python_looks(location, for_spark):
     assert storage.spark_uri(storage.locate(location)) == for_spark
+
+
+@pytest.fixture
+def no_drivers(monkeypatch):
+    """Some drivers connect as soon as they are made."""
+    monkeypatch.setattr(UPath, "_fs_factory", Mock())
+
+
+WHOLE_URIS = [
+    "s3://bucket/x",
+    "s3a://bucket/a b/c#d",
+    "gs://bucket/x",
+    "abfs://c@account.dfs.core.windows.net/x",
+    "abfss://c@account.dfs.core.windows.net/x/y",
+    "abfss://c@account.dfs.core.usgovcloudapi.net/x",
+    "abfss://workspace@onelake.dfs.fabric.microsoft.com/lake.Lakehouse/Files",
+    "hdfs://namenode:8020/x",
+    "hdfs://NameService1/a b/c#d",
+    "hdfs://etl@namenode:8020/x",
+    "hdfs:///x",
+    "webhdfs://namenode:9870/x",
+    "sftp://etl@files.example:2222/x",
+    "https://files.example:8443/x",
+]
+
+
+@pytest.mark.filterwarnings("ignore:UPath 'webhdfs'")
+@pytest.mark.parametrize(
+    ("typed", "whole"),
+    [
+        *zip(WHOLE_URIS, WHOLE_URIS, strict=True),
+        ("gcs://bucket/x", "gs://bucket/x"),
+        ("az://c@account.blob.core.windows.net/x", "abfss://c@account.dfs.core.windows.net/x"),
+        ("abfss://c@account.dfs.core.windows.net/x/", "abfss://c@account.dfs.core.windows.net/x"),
+        ("hdfs://namenode:8020/x/", "hdfs://namenode:8020/x"),
+        ("hdfs:/x", "hdfs:///x"),
+    ],
+)
+def test_a_uri_keeps_its_authority(no_drivers, typed, whole):
+    path = storage.locate(typed)
+    on_a_worker = pickle.loads(pickle.dumps(path / "part" / "file"))
+    assert storage.spark_uri(path) == storage.uri(storage.locate(path)) == whole
+    assert storage.spark_read_uri(on_a_worker.parent) == f"{whole}/part"
+    again = storage.locate(storage.uri(path))
+    assert (again.path, again.storage_options) == (path.path, path.storage_options)
+
+
+def test_python_is_sent_to_the_cloud_that_the_uri_names(no_drivers):
+    options = storage.locate("abfss://c@account.dfs.core.chinacloudapi.cn/x").storage_options
+    assert options == {"account_name": "account", "account_host": "account.blob.core.chinacloudapi.cn"}
+
+
+def test_a_path_with_its_own_options_is_named_whole_and_without_its_secrets(no_drivers):
+    path = storage.locate(UPath("az://c/x", account_name="account", account_key="secret"))
+    assert storage.uri(path) == "abfss://c@account.dfs.core.windows.net/x"
+    assert storage.uri(storage.locate("sftp://etl:secret@files.example/x")) == "sftp://etl@files.example/x"
+
+
+def test_a_glob_that_the_driver_would_cut_short_is_refused(no_drivers):
+    with pytest.raises(InputError, match=r"use \* instead"):
+        storage.locate("hdfs://namenode:8020/dumps/day?.json")
+
+
+def test_a_stage_of_a_spark_pipeline_keeps_its_models_authority(no_drivers):
+    from mcn_lib.scoring.transformer import NormalizerTransformer
+
+    model = "abfss://c@account.dfs.core.windows.net/model"
+    assert NormalizerTransformer(model=model).getModel() == model
 
 
 def test_a_uri_that_fsspec_would_expand_is_not_written():
