@@ -4,6 +4,7 @@ import glob
 import hashlib
 import json
 import os
+import posixpath
 import re
 import tempfile
 import uuid
@@ -15,6 +16,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from fsspec import AbstractFileSystem
 from upath import UPath
 
 from mcn_lib.errors import InputError
@@ -130,7 +132,12 @@ def replacing(path: UPath) -> Iterator[IO[bytes]]:
 def create(path: UPath, content: bytes) -> None:
     """Write a file whole, or raise FileExistsError. Of two writers at once one fails, if the store can tell."""
     if path.protocol in _CONDITIONAL_PUT:
-        path.fs.pipe_file(path.path, content, mode="create")
+        try:
+            path.fs.pipe_file(path.path, content, mode="create")
+        except FileExistsError:
+            # Where the store's answer was lost, the driver sends the file again, and meets its own.
+            if path.fs.cat_file(path.path) != content:
+                raise
         return
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
@@ -170,22 +177,41 @@ def flush(paths: Iterable[UPath]) -> None:
 def contents(folder: UPath) -> dict[str, int | None]:
     """All that is under a folder now, by relative path: a file's size, or None for a folder."""
     folder.fs.invalidate_cache()
+    # An object store lists a whole tree at once. Elsewhere `find` takes a folder that it cannot list for empty.
+    if folder.fs.async_impl:
+        found = folder.fs.find(folder.path, withdirs=True, detail=True).values()
+    else:
+        found = _tree(folder.fs, folder.path)
     prefix = folder.path.strip("/") + "/"
-    found = folder.fs.find(folder.path, withdirs=True, detail=True)
     return {
-        name.strip("/").removeprefix(prefix): None if info["type"] == "directory" else info["size"]
-        for name, info in found.items()
-        if name.strip("/").startswith(prefix)
+        name.removeprefix(prefix): None if entry["type"] == "directory" else entry["size"]
+        for entry in found
+        if (name := entry["name"].strip("/")).startswith(prefix)
     }
 
 
 def names(folder: UPath) -> list[str]:
     """What is in a folder now, which another process may be changing."""
     folder.fs.invalidate_cache()
+    return sorted(
+        {posixpath.basename(entry["name"].rstrip("/")) for entry in _entries(folder.fs, folder.path)}
+    )
+
+
+def _tree(store: AbstractFileSystem, folder: str) -> Iterator[dict[str, Any]]:
+    for entry in _entries(store, folder):
+        yield entry
+        if entry["type"] == "directory":
+            yield from _tree(store, entry["name"])
+
+
+def _entries(store: AbstractFileSystem, folder: str) -> list[dict[str, Any]]:
+    """Only a folder that is not there counts as empty. A store that fails to answer raises."""
     try:
-        return sorted(path.name for path in folder.iterdir())
+        listed = store.ls(folder, detail=True)
     except (FileNotFoundError, NotADirectoryError):
         return []
+    return [entry for entry in listed if entry["name"].strip("/") != folder.strip("/")]
 
 
 def upload(local: Path, folder: UPath) -> None:

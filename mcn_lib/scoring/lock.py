@@ -42,6 +42,8 @@ class Lock:
         self._folder = folder
         self._path = folder / f"{uuid.uuid4().hex}.json"
         self._term = timedelta(minutes=minutes)
+        # HDFS replaces a file by removing it first, which `check` must not see.
+        self._renewing = threading.Lock()
 
     @contextmanager
     def held(self) -> Iterator["Lock"]:
@@ -60,12 +62,14 @@ class Lock:
         finally:
             with suppress(FileNotFoundError):
                 storage.remove(self._path)
+            # If the store is out of reach, the witness stays, and lets this host's next run take over at once.
             witness.unlink(missing_ok=True)
 
     def check(self) -> None:
         """Whoever takes over a lock removes its claim."""
-        self._path.fs.invalidate_cache()
-        if not self._path.exists():
+        with self._renewing:
+            is_held = self._path.name in storage.names(self._folder)
+        if not is_held:
             raise InputError(
                 f"This run has lost its lock in {self._folder}, and stopped. Run it again. "
                 "If it was only held up, raise scoring.lock_minutes."
@@ -91,7 +95,8 @@ class Lock:
 
     def _renew(self) -> None:
         claim = _Claim(host=socket.gethostname(), pid=os.getpid(), expires=datetime.now(UTC) + self._term)
-        storage.write_json(self._path, claim.model_dump(mode="json"))
+        with self._renewing:
+            storage.write_json(self._path, claim.model_dump(mode="json"))
 
     def _beat(self, released: threading.Event) -> None:
         while not released.wait(self._term.total_seconds() / _BEATS_PER_TERM):

@@ -2,9 +2,11 @@
 
 import logging
 import os
+import socket
 import sys
 from contextlib import closing
-from typing import TYPE_CHECKING, cast
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
 
 import torch
 
@@ -62,9 +64,22 @@ def _checkpoint_version(job: Job) -> str | None:
     return checkpoint.fs.ukey(checkpoint.path) if checkpoint.exists() else None
 
 
+class _ProbingSocket(socket.socket):
+    """Gives up on a host that has been silent for a minute. Horovod's driver would wait for its rank for ever."""
+
+    def connect(self, address: Any) -> None:
+        self.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for option, value in ((socket.TCP_KEEPIDLE, 20), (socket.TCP_KEEPINTVL, 10), (socket.TCP_KEEPCNT, 4)):
+            self.setsockopt(socket.IPPROTO_TCP, option, value)
+        super().connect(address)
+
+
 def _horovod(spark: "SparkSession", job: Job) -> Outcome:
     import horovod.spark
+    from horovod.runner.common.util import network
 
+    if not _is_local(spark):
+        network.socket = SimpleNamespace(**vars(socket) | {"socket": _ProbingSocket})
     interfaces = job.settings.interfaces or (["lo"] if _is_local(spark) else [])
     outcomes = horovod.spark.run(
         _run_rank,

@@ -99,3 +99,33 @@ def test_output_that_never_reached_the_driver_is_noticed(tmp_path):
     (tmp_path / "_SUCCESS").write_text("")
     with pytest.raises(InputError, match="shared storage"):
         storage.written_parquet(storage.locate(tmp_path))
+
+
+def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeypatch):
+    (tmp_path / "files/part=1").mkdir(parents=True)
+    (tmp_path / "files/part=1/a.parquet").write_bytes(b"rows")
+    folder = storage.locate(tmp_path / "files")
+    assert storage.contents(folder) == {"part=1": None, "part=1/a.parquet": 4}
+    for nothing in (folder / "absent", folder / "part=1/a.parquet"):
+        assert (storage.contents(nothing), storage.names(nothing)) == ({}, [])
+
+    def failing(path, detail, real=folder.fs.ls):
+        if path.endswith("part=1"):
+            raise OSError("The name node does not answer")
+        return real(path, detail)
+
+    monkeypatch.setattr(folder.fs, "ls", failing)
+    with pytest.raises(OSError, match="does not answer"):
+        storage.contents(folder)
+    with pytest.raises(OSError, match="does not answer"):
+        storage.names(folder / "part=1")
+
+
+def test_a_file_that_is_sent_twice_is_no_rival_of_its_own(monkeypatch):
+    monkeypatch.setattr(storage, "_CONDITIONAL_PUT", ("memory",))
+    path = storage.locate("memory://sent-twice/manifest")
+    storage.create(path, b"ours")
+    storage.create(path, b"ours")
+    with pytest.raises(FileExistsError):
+        storage.create(path, b"theirs")
+    assert path.read_bytes() == b"ours"

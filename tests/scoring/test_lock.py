@@ -42,6 +42,22 @@ def test_a_held_lock_is_renewed(tmp_path):
             time.sleep(0.01)
 
 
+def test_a_lock_is_not_lost_while_it_is_renewed_by_removing_it_first(tmp_path, monkeypatch):
+    removed, write_json = threading.Event(), storage.write_json
+
+    def as_hdfs_does(path, value):
+        if path.exists():
+            path.unlink()
+            removed.set()
+            time.sleep(0.2)
+        write_json(path, value)
+
+    monkeypatch.setattr(storage, "write_json", as_hdfs_does)
+    with Lock(storage.locate(tmp_path), 0.001).held() as lock:
+        assert removed.wait(300)
+        lock.check()
+
+
 def test_runs_that_start_together_never_share_the_lock(tmp_path):
     start, finish = threading.Barrier(4, timeout=300), threading.Barrier(4, timeout=300)
 
