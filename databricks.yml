@@ -10,7 +10,7 @@ sync:
 
 variables:
   volume:
-    description: Holds the model, the dumps, the scores and the report.
+    description: Holds the model, the dumps, the scores, the digest and the report.
     default: /Volumes/main/mcn/data
   config:
     description: A YAML file of settings, or nothing.
@@ -61,6 +61,7 @@ resources:
               model: ${var.volume}/training/model
               posts: ${var.volume}/dumps
               scores: ${var.volume}/scores
+              digest: ${var.volume}/digest.html
               report: ${var.volume}/report.html
               config: ${var.config}
 

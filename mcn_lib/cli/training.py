@@ -41,17 +41,21 @@ def demo(out: str, config_file: str | None, overrides: Overrides) -> None:
         from mcn_lib import Normalizer, Results, score
 
         assert spark is not None
-        posts = sample.copy_posts(storage.locate(out))
+        folder = storage.locate(out)
+        posts, next_night, labels = sample.copy_inputs(folder)
         pipeline.run(posts)
-        rescoring = load_config(config, ["scoring.rescore=true"])
-        counts = score(spark, pipeline.model, posts, out, rescoring)
-        report = Results.load(spark, out, config).write_report(storage.locate(out) / "report.html")
+        score(spark, pipeline.model, posts, out, load_config(config, ["scoring.rescore=true"]))
+        counts = score(spark, pipeline.model, next_night, out, config)
+        results = Results.load(spark, out, load_config(config, [f"report.expected={labels}"]))
+        summary = results.write_digest(folder / "digest.html", since=1)
+        report = results.write_report(folder / "report.html")
     click.echo()
     for phrase, (best, *_) in zip(
         sample.PHRASES, Normalizer.load(pipeline.model).normalize(sample.PHRASES), strict=True
     ):
         click.echo(f"{phrase:<26} {best.concept_id}  {best.name} ({best.score:.2f})")
-    click.echo(f"\n{counts['mentions_in_table']:,} mentions: {storage.locate(out) / 'mentions'}")
+    click.echo(f"\n{counts['mentions_in_table']:,} mentions: {folder / 'mentions'}")
+    click.echo(f"{summary}\nDigest: {folder / 'digest.html'}")
     click.echo(f"Report: {report}")
 
 

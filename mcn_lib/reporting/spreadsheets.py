@@ -21,7 +21,18 @@ _MOST_XLSX_CHARS = 32_767
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 # XML cannot hold these, so the format spells them as _x0001_, and must then escape that spelling too.
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_WIDTHS = {"sentence": 90, "example": 90, "phrase": 30, "name": 36, "drug": 24, "text": 30}
+_WIDTHS = {
+    **dict.fromkeys(("sentence", "example"), 90),
+    **dict.fromkeys(
+        ("name", "groups", "reason", "reactions", "reaction_words", "suggestion", "correction"), 36
+    ),
+    **dict.fromkeys(("phrase", "text", "why_serious", "serious_words", "unlabelled", "stop_reason"), 30),
+    **dict.fromkeys(
+        ("drug", "case_id", "condition", "dose", "onset", "other_drugs", "title", "url", "status"), 24
+    ),
+    **{f"candidate_{number}": 36 for number in range(2, 6)},
+}
+_WIDTH_OF_A_POST = 100
 
 
 def write_rows(
@@ -59,7 +70,7 @@ def _write_workbook(
 ) -> None:
     from openpyxl import Workbook  # slow to import
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -68,18 +79,24 @@ def _write_workbook(
     sheet.freeze_panes = "A2"
     for number, name in enumerate(columns, 1):
         letter = get_column_letter(number)
-        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 36 if choices and len(name) > 8 else 14)
+        is_a_post = name == "text" and "title" in columns
+        width = _WIDTH_OF_A_POST if is_a_post else _WIDTHS.get(name, max(len(name) + 4, 12))
+        sheet.column_dimensions[letter].width = width
         if offered := choices.get(name):
             cells = f"{letter}2:{letter}{MOST_XLSX_ROWS}"
             sheet.data_validations.append(DataValidation("list", f'"{",".join(offered)}"', sqref=cells))
-    cut = 0
+    cut, at_the_top, wrapped = 0, Alignment(vertical="top"), Alignment(vertical="top", wrap_text=True)
 
     def cell(value: Any, font: Font | None = None) -> Any:
         nonlocal cut
         if isinstance(value, int) and abs(value) >= 10**15:  # more digits than a spreadsheet's number keeps
             value = str(value)
+        if value is None:
+            return None
         if not isinstance(value, str):
-            return value
+            other = WriteOnlyCell(sheet, value)
+            other.alignment = at_the_top
+            return other
         escaped = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         units = escaped.encode("utf-16-le")
         cut += len(units) > 2 * _MOST_XLSX_CHARS
@@ -88,13 +105,17 @@ def _write_workbook(
         text.data_type, text.quotePrefix = "s", bool(_FORMULA.match(value))
         if len(value) <= 255:  # older versions of Excel show a longer one in this format as ####
             text.number_format = "@"
+        text.alignment = wrapped
         if font:
             text.font = font
         return text
 
     sheet.append([cell(name, Font(bold=True)) for name in columns])
+    last_row = 1
     for row in rows:
         sheet.append(list(map(cell, row)))
+        last_row += 1
+    sheet.auto_filter.ref = f"A1:{get_column_letter(max(len(columns), 1))}{last_row}"
     # A zip's writer goes back to each header, which a Databricks volume refuses.
     with tempfile.TemporaryFile() as local:
         workbook.save(local)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, Literal
 
@@ -27,7 +28,7 @@ from mcn_lib.scoring.concepts import read_output, scoring_model
 from mcn_lib.scoring.manifest import Files
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import REJECTED, STORED_POSTS
-from mcn_lib.spark.frames import read_files
+from mcn_lib.spark.frames import kept, read_files
 from mcn_lib.tagging.results import Mention
 
 Level = Literal["concept", "rolled_up", "grouped"]
@@ -52,7 +53,7 @@ class Study:
         self.partitions = self.manifest.posts // _POSTS_PER_TASK + 1
         self.stored = self._read([part.files for part in self.manifest.parts.values()], STORED_POSTS)
         self.rejected = self._read(list(self.manifest.rejected.values()), REJECTED)
-        self._kept: list[DataFrame] = []
+        self._kept = ExitStack()
 
     @cached_property
     def posts(self) -> DataFrame:
@@ -65,12 +66,10 @@ class Study:
 
     def kept(self, frame: DataFrame) -> DataFrame:
         """Cached until `release`."""
-        self._kept.append(frame)
-        return frame.persist()
+        return self._kept.enter_context(kept(frame))
 
     def release(self) -> None:
-        while self._kept:
-            self._kept.pop().unpersist()
+        self._kept.close()
         for name in ("posts", "_counted_for", "concepts", "expected", "run_days"):
             self.__dict__.pop(name, None)
 

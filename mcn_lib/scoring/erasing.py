@@ -2,10 +2,10 @@
 
 import logging
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from upath import UPath
 
@@ -13,6 +13,7 @@ from mcn_lib.posts.schema import SCHEMA as INPUT
 from mcn_lib.posts.schema import Post
 from mcn_lib.scoring import ledger, parts, rejections
 from mcn_lib.scoring.authors import AuthorKey
+from mcn_lib.scoring.case_decisions import forget_cases
 from mcn_lib.scoring.checks import Erasure, check_erasable
 from mcn_lib.scoring.comparing import compare
 from mcn_lib.scoring.draft import Draft
@@ -60,6 +61,7 @@ def _without(draft: Draft, erasure: Erasure, settings: ScoringSettings) -> Manif
         keys = keys.union(draft.spark.range(1).select(F.lit(erasure.site).cast("string"), ids))
     rows = draft.pinned("input", ledger.with_entries(keys, _erased).withColumn("row", F.lit(0).cast("long")))
     changes = compare(draft, current_ledger(draft), rows, len(erasure.post_ids), Dumps(), settings)
+    forget_cases(draft.record.folder.parent, _posts(stored, hashes, erasure))
     nothing = draft.read([], INPUT).withColumn("row", F.lit(0))
     written = parts.rewrite(draft, changes.placed, nothing, parts.Rewrite(changes.parts))
     kept = {number: part for number, part in before.parts.items() if number not in changes.parts}
@@ -72,6 +74,15 @@ def _without(draft: Draft, erasure: Erasure, settings: ScoringSettings) -> Manif
             "erased_authors": sorted({*(before.erased_authors or ()), *hashes}),
         }
     )
+
+
+def _posts(stored: DataFrame, authors: list[str], erasure: Erasure) -> Iterator[tuple[str | None, str]]:
+    """Their sites and ids, also for a given post that had been deleted."""
+    ids = [post_id.strip() for post_id in erasure.post_ids]
+    yield from ((erasure.site, post_id) for post_id in ids)
+    is_given = F.col("post_id").isin(ids) & F.lit(erasure.site is None)
+    rows = stored.where(F.col("author").isin(authors) | is_given).select("site", "post_id").collect()
+    yield from ((row.site, row.post_id) for row in rows)
 
 
 def _erased(key: Mapping[str, Any]) -> Entry:

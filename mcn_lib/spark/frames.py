@@ -1,10 +1,11 @@
 """Reading, writing and spreading the DataFrames between stages."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 import pyarrow as pa
 from pyspark import StorageLevel
+from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -49,8 +50,13 @@ def spread(frame: DataFrame, column: str, fewest_tasks: int = 1) -> DataFrame:
 
 
 @contextmanager
-def kept_on_disk(frame: DataFrame) -> Iterator[DataFrame]:
-    try:
-        yield frame.persist(StorageLevel.DISK_ONLY)
-    finally:
-        frame.unpersist()
+def kept(frame: DataFrame, level: StorageLevel = StorageLevel.MEMORY_AND_DISK_DESER) -> Iterator[DataFrame]:
+    """Databricks' serverless compute refuses to cache, and works a frame out anew for each use."""
+    with ExitStack() as stack:
+        with suppress(AnalysisException):
+            stack.callback(frame.persist(level).unpersist)
+        yield frame
+
+
+def kept_on_disk(frame: DataFrame) -> AbstractContextManager[DataFrame]:
+    return kept(frame, StorageLevel.DISK_ONLY)

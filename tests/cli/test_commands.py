@@ -15,7 +15,12 @@ def test_demo(mcn, tmp_path):
     assert {"duplicates 6", "posts 284"} <= set(lines)
     report = tmp_path / lines[-1].removeprefix("Report: ")
     assert report.samefile(tmp_path / "out/report.html")
-    posts = pd.read_json(tmp_path / "out/demo_posts.jsonl", lines=True).set_index("id")
+    digest = (tmp_path / "out/digest.html").read_text()
+    assert "<h3>Zorvaxeline: hospital, Seizure</h3>" in digest
+    assert "<b>Lipquorra:</b> Myalgia (not on the label)" in digest.partition("Signals that appeared")[2]
+    posts = pd.concat(pd.read_json(path, lines=True) for path in tmp_path.glob("out/demo_*.jsonl")).set_index(
+        "id"
+    )
     mentions = pd.read_parquet(tmp_path / "out/mentions")
     assert len(mentions) > 200
     assert all(posts[m.field][m.post_id][m.start : m.end] == m.text for m in mentions.itertuples())

@@ -30,11 +30,11 @@ if __name__ == "__main__":
     assert spark.conf.get("spark.sql.ansi.enabled") == "true"
     refuse(RuntimeConf, "set")
     refuse(DataFrame, "cache", "checkpoint", "createGlobalTempView", "createOrReplaceGlobalTempView")
-    with_persist = DataFrame.persist, DataFrame.unpersist
     refuse(DataFrame, "persist", "unpersist")
     mcn_lib.score(spark, model, posts, "scores")
-    DataFrame.persist, DataFrame.unpersist = with_persist  # the report still needs them
     results = Results.load(spark, "scores")
+    results.write_digest("digest.html")
+    mcn_lib.export(results.cases(), "cases.xlsx")
     results.write_report("report.html")
     mcn_lib.export(results.counts(by=["drug"]), "counts.xlsx")
     results.close()

@@ -27,4 +27,6 @@ def test_scoring_and_reporting_run_on_spark_connect_in_ansi_mode(own_network, in
     assert done.returncode == 0, done.stderr[-6000:]
     counts = pd.read_excel(tmp_path / "counts.xlsx")
     assert dict(zip(counts.drug, counts.posts, strict=True)) == {"Sertraline": 3, "Ibuprofen": 1}
+    assert len(pd.read_excel(tmp_path / "cases.xlsx")) == 4
+    assert "Vertigo (3 cases)" in (tmp_path / "digest.html").read_text()
     assert "It gave me " in (tmp_path / "report.html").read_text()

@@ -9,8 +9,8 @@ import pytest
 
 import mcn_lib
 from mcn_lib import InputError, Results
-from mcn_lib.scoring.case_decisions import read_case_decisions
 from mcn_lib.files import storage
+from mcn_lib.scoring.case_decisions import read_case_decisions
 
 HOSTILE = "<script>alert(1)</script> [x](http://evil.example) # mail ann@example.org"
 GRAVE = {
