@@ -3,7 +3,8 @@
 # MAGIC # Score a dump
 # MAGIC
 # MAGIC Scores the posts that are new or changed, and writes the digest and the report. This is the nightly job of
-# MAGIC `databricks.yml`. To count an author once, set `MCN_AUTHOR_SECRET` in the cluster's environment before the first run.
+# MAGIC `databricks.yml`. To count an author once, set `MCN_AUTHOR_SECRET` in the cluster's environment before the
+# MAGIC first run.
 # MAGIC
 # MAGIC | Widget | Holds |
 # MAGIC |---|---|
@@ -35,8 +36,9 @@ display(spark.createDataFrame(list(counts.items()), "count string, value long"))
 # COMMAND ----------
 
 results = Results.load(spark, scores, config)
-if digest := dbutils.widgets.get("digest"):
-    print(results.write_digest(digest))
 if report := dbutils.widgets.get("report"):
     print(results.write_report(report))
+# Last, since a retry of the task would otherwise replace it with a quiet one.
+if digest := dbutils.widgets.get("digest"):
+    print(results.write_digest(digest))
 results.close()

@@ -50,7 +50,9 @@ def report(scores: str, out: str, **options: Any) -> None:
     metavar="FILE",
     help="A .html, .md or .json to write. It may be repeated.",
 )
-@click.option("--since", type=int, metavar="RUN", help="Cover the runs after this one. Unset: the last run.")
+@click.option(
+    "--since", type=int, metavar="RUN", help="Cover the runs after this one. Unset: the last digest."
+)
 @drug_option
 @no_text_option
 @expected_option

@@ -54,8 +54,9 @@ class PostReader(NamedTuple):
     def read(self, post: dict[str, Any]) -> dict[str, Any]:
         linked = self.deaths.checked(self.linker.link(post))
         patient = patient_of(post, linked)
-        cases, links = self.corrector.reviewed(post, self.cases.cases(post, linked, patient), linked.links)
-        about = next((case for case in cases if case.get("review") == "corrected"), patient._asdict())
+        read = self.cases.cases(post, linked, patient)
+        cases, links = self.corrector.reviewed(post, linked.drugs, read, linked.links)
+        about = next((case for case in cases if case.get("reviewer")), patient._asdict())
         return {
             **{"drugs": linked.drugs, "names": linked.names, "links": links, "cases": cases},
             **{"condition": condition_name(post["condition"]), "wording": _wording(post)},

@@ -24,9 +24,10 @@ _FIELDS: tuple[Field, ...] = ("title", "text")
 _BETWEEN_JOINT_DRUGS = word_set(", and or & / + plus along with of mg mcg xr xl er sr the my ( )")
 _BEFORE_ITS_DRUG = word_set("from on with of to by taking")
 _OWN_DRUG = word_set("this these")
+_TAKEN_TOGETHER = word_set("it this along together combined combination conjunction mixed")
 _FIRST_PERSON = word_set("i me my im i'm")
 _REACH_FORWARD = 5
-_REACH_OF_A_UNIT = 12
+_WORDS_AFTER = 2
 # Characters on each side of a mention. A sentence's tokens are few, but they and their gaps can be of any length.
 _REACH_OF_A_QUOTE = 250
 
@@ -54,6 +55,8 @@ class Finding(NamedTuple):
     is_own: bool
     before: list[str]
     """The words of its sentence up to it."""
+    after: list[str]
+    """The next few."""
 
 
 class LinkedFact(NamedTuple):
@@ -61,11 +64,10 @@ class LinkedFact(NamedTuple):
     confidence: float
     drugs: list[str]
     words: str
-    after: str
-    """A few characters, for a number's unit."""
     field: str
     start: int
     before: list[str]
+    after: list[str]
 
 
 class Linked(NamedTuple):
@@ -114,6 +116,9 @@ class _Field:
         first = bisect_right(self._sentences, span.first, key=ends)
         own = [span, *self._sentences[first : bisect_left(self._sentences, span.last, key=ends) + 1]]
         return Span(min(own).first, max(sentence.last for sentence in own))
+
+    def after(self, span: Span) -> list[str]:
+        return self.words[span.last : span.last + _WORDS_AFTER]
 
     def topic(self, span: Span) -> list[str]:
         """The drugs that were named last before it."""
@@ -166,11 +171,15 @@ class Linker:
         subjects = _Subjects(drugs, given, [drug for drug, _ in named[:1]])
         relatives = patients.relatives([word for field in fields.values() for word in field.words])
         treated = Treated(post["condition"])
+        findings = [
+            f for field in fields.values() for f in self._findings(field, subjects, treated, relatives)
+        ]
+        is_own = any(finding.is_own for finding in findings)
         return Linked(
             sorted(drugs),
             sorted(names),
-            [one for field in fields.values() for one in self._findings(field, subjects, treated, relatives)],
-            list(_facts(post, fields, subjects)),
+            findings,
+            [] if patients.are_all_pets(relatives) and not is_own else list(_facts(post, fields, subjects)),
             sorted({drug for drug, _ in named}),
             relatives,
             any(word in _FIRST_PERSON for field in fields.values() for word in field.words),
@@ -198,7 +207,7 @@ class Linker:
                 around = field.quote(mention, sentence)
                 for drug in list[str | None](drugs) or [None]:
                     link = Link(*where, drug, role, *around, is_treated)
-                    yield Finding(link, mention["name"], mention["text"], is_own, before)
+                    yield Finding(link, mention["name"], mention["text"], is_own, before, field.after(span))
 
 
 def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
@@ -213,8 +222,8 @@ def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iter
             subjects.of(field, span, sentence, needs_one=True),
             field.words[sentence.first : span.first],
         )
-        said = field.text[start:end], field.text[end : end + _REACH_OF_A_UNIT]
-        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said, fact["field"], start, before)
+        said = field.text[start:end], fact["field"], start, before, field.after(span)
+        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said)
 
 
 def _with_roles(mentions: list[Row], text: str) -> list[Row]:
@@ -254,7 +263,9 @@ def _nearest_drugs(field: _Field, mention: Span, sentence: Span, has_default: bo
         chosen = later[0]
     elif earlier:
         since = field.words[earlier[-1][-1].span.last : mention.first]
-        chosen = [] if has_default and not _OWN_DRUG.isdisjoint(since) else earlier[-1]
+        leading = field.words[max(earlier[-1][0].span.first - 2, 0) : earlier[-1][0].span.first]
+        is_beside_it = leading[1:] == ["with"] and leading[0] in _TAKEN_TOGETHER
+        chosen = [] if has_default and (is_beside_it or not _OWN_DRUG.isdisjoint(since)) else earlier[-1]
     else:
         chosen = later[0] if later and not has_default else []
     return sorted({named.drug for named in chosen})

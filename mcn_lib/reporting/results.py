@@ -121,7 +121,7 @@ class Tables:
         return str(write_report(self._study, storage.locate(out)))
 
     def write_digest(self, *outs: storage.Location, since: int | None = None) -> str:
-        """Write what changed after run `since`, by default the last but one, and return that in a line.
+        """Write what changed after run `since`, by default that of the last digest, and return that in a line.
 
         Each file is HTML, Markdown or JSON, by its name.
         """

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pyspark.sql import Row
 from pyspark.sql import functions as F
 
+from mcn_lib.posts.rejected import HARMLESS
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.manifest import Run
 
@@ -25,11 +26,12 @@ class Drift(NamedTuple):
     drifted: bool
 
 
-def rejections(study: Study, since: int = 0) -> list[Row]:
-    """The commonest: each `reason`, its `rows`, and its last `run`."""
+def rejections(study: Study, since: int = 0, harmless: bool = True) -> list[Row]:
+    """The commonest: each `reason`, its `rows`, and its last `run`. A harmless row, as an empty one, is no post."""
     reason = F.col("reason") if study.settings.text else F.lit(_REASONS_LEFT_OUT)
     reasons = (
         study.rejected.where(F.col("run") > since)
+        .where(F.lit(harmless) | ~F.col("reason").isin(*HARMLESS))
         .groupBy(reason.alias("reason"))
         .agg(F.count("*").alias("rows"), F.max("run").alias("run"))
     )

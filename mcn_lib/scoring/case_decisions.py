@@ -25,8 +25,9 @@ class CaseDecision(BaseModel):
     decided: datetime
     wording: str
     """Of the post as it was reviewed. The decision lapses if that is edited."""
-    fields: dict[str, Any] = {}
-    """The corrected ones. `reactions` holds ids."""
+    kept: dict[str, Any] = {}
+    """The cells that the reviewer left as they were. `reactions` holds ids."""
+    changed: dict[str, Any] = {}
 
 
 class CaseDecisions(BaseModel):

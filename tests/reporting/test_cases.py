@@ -11,6 +11,7 @@ from mcn_lib.reporting.linked import PostReader
 from mcn_lib.reporting.linking import Linker
 from mcn_lib.reporting.serious import serious_concepts
 from mcn_lib.reporting.settings import ReportSettings
+from mcn_lib.scoring.case_decisions import CaseDecision, case_id, wording_of
 from mcn_lib.terminology import Concept, Terminology
 
 NAMES = {"Nausea": "Nausea", "Rash": "Rash", "Seizure": "Seizure", "Withdrawal": "Withdrawal syndrome"}
@@ -87,6 +88,8 @@ def test_the_reason_to_stop_is_in_its_sentence_and_is_never_withdrawal(cases):
     ("text", "why", "outcome"),
     [
         ("My father had it. It gave him a [death:other].", ["death"], "died"),
+        ("It caused my husband's [death:reaction].", ["death"], "died"),
+        ("I think it caused the [death:reaction] of my aunt.", ["death"], "died"),
         ("The result was [death:reaction].", ["death"], "died"),
         ("I came close to [death:reaction].", ["life-threatening"], None),
         ("I tried [suicide:reaction].", ["Suicidal behavior"], None),
@@ -98,10 +101,47 @@ def test_nobody_reports_their_own_death(cases, text, why, outcome):
     assert (case["why_serious"], case["outcome"]) == (why, outcome)
 
 
+def test_a_remedy_or_a_second_drug_takes_no_case_away(cases):
+    [case] = cases("It gave me a [rash]. I had prednisone in hospital.", {"in hospital": "hospital"})
+    assert case["why_serious"] == ["hospital"]
+    [case] = cases("I took it with tramadol, which gave me a [seizure].")
+    assert (case["why_serious"], case["other_drugs"]) == (["Seizure"], ["Tramadol"])
+
+
+def test_any_person_dies_but_a_pet_is_no_case(cases):
+    assert [
+        cases(f"My {who} died.", {"died": "death"})[0]["outcome"] for who in ("lodger", "close friend")
+    ] == ["died"] * 2
+    assert cases("My dog died.", {"died": "death"}) == []
+
+
 def test_a_serious_event_of_unclear_cause_is_flagged_and_is_no_reaction(cases):
     [case] = cases("On the third day, a [seizure].")
     assert (case["why_serious"], case["reactions"]) == (["Seizure (cause unclear)"], [])
     assert cases("On the third day, a [seizure].", condition="Seizures") == []
+
+
+@pytest.mark.parametrize(
+    ("changed", "serious", "why"),
+    [
+        ({}, True, ["hospital"]),
+        ({"serious": False}, False, []),
+        ({"why_serious": []}, False, []),
+        ({"outcome": "died"}, True, ["hospital", "death"]),
+        ({"why_serious": [], "reactions": ["Seizure"]}, True, ["Seizure"]),
+    ],
+)
+def test_a_reviewed_case_outlasts_its_reading_and_its_seriousness_follows_a_change(changed, serious, why):
+    post, kept = (
+        {"site": None, "post_id": "1", "title": None, "text": "Words"},
+        {"serious": True, "why_serious": ["hospital"]},
+    )
+    about = {"decision": "correct", "reviewer": "A", "reason": "B", "decided": "2025-01-01T00:00:00"}
+    decision = CaseDecision(**about, wording=wording_of(None, "Words"), kept=kept, changed=changed)
+    corrector = Corrector({case_id(None, "1", "X"): decision}, TERMINOLOGY, frozenset({"Seizure"}))
+    [case], _ = corrector.reviewed(post, ["X"], [], [])
+    assert (case["serious"], case["why_serious"]) == (serious, why)
+    assert corrector.reviewed(post | {"text": "Other words"}, ["X"], [], []) == ([], [])
 
 
 def test_the_tagger_reads_the_facts_that_an_old_record_lacks(cases):

@@ -32,7 +32,7 @@ NIGHTS = [
     [*posts("Advil", "nausea", 40), *posts("Lipitor", "a headache", 5), *posts("Zoloft", "nausea", 2)],
     [GRAVE, *posts("Zoloft", "vertigo", 4), *posts("Ann Smiths Qzx", "nausea", 1)]
     + [{"id": post["id"], "deleted": True} for post in posts("Lipitor", "a headache", 3)],
-    posts("Advil", "nausea", 41),
+    [*posts("Advil", "nausea", 41), GRAVE | {"rating": "1"}],
 ]
 
 
@@ -75,7 +75,7 @@ def test_a_digest_tells_what_the_night_changed(nights):
 
 def test_a_quiet_night_is_one_line(nights):
     _, line = (nights / "3.md").read_text().strip().split("\n\n")
-    assert line.startswith("Run 3: nothing new in 41 rows")
+    assert line.startswith("Run 3: nothing new in 42 rows")
 
 
 def test_text_stays_text_and_hides_contacts(nights):
@@ -126,9 +126,14 @@ def test_a_case_is_corrected_or_dismissed_by_someone_for_a_reason(spark, nights,
         hand_back("grave", serious="no", reactions="Vertigo; insomnia", age=40)
     with pytest.raises(InputError, match="gives no reason"):
         hand_back("grave", decision="correct")
-    hand_back("grave", reason="A planned stay")
+    hand_back("grave", reason="A planned stay", dose="02-Jan")
+    workbook.save(stale := tmp_path / "stale.xlsx")
     counts = hand_back("Zoloft vertigo 0", decision="Dismiss", reason="An advert", reviewer="Dr Wu")
     assert counts == {"confirm": 0, "correct": 1, "dismiss": 1, "undo": 0, "stored": 2}
+
+    assert mcn_lib.decide(scores, stale, reviewer="Dr Wu")["stored"] == 2
+    with pytest.raises(InputError, match="decided by Dr Wu after this sheet was written"):
+        hand_back("Zoloft vertigo 0", decision="confirm", reviewer="Dr Ng")
 
     with closing(Results.load(spark, scores, {"report": {"min_posts": 1}})) as results:
         cases = {case.post_id: case for case in results.cases("Zoloft").collect()}
@@ -141,7 +146,7 @@ def test_a_case_is_corrected_or_dismissed_by_someone_for_a_reason(spark, nights,
         "40",
     )
     assert (grave.review, grave.reviewer, grave.review_reason) == ("corrected", "Dr Rao", "A planned stay")
-    assert (grave.text, grave.url, grave.pregnancy) == (GRAVE["text"], GRAVE["url"], None)
+    assert (grave.text, grave.url, grave.dose) == (GRAVE["text"], GRAVE["url"], None)
     assert "Zoloft vertigo 0" not in cases
     assert signals == {"Vertigo": 4, "Nausea": 2, "Insomnia": 1}
 

@@ -11,7 +11,7 @@ from mcn_lib.tagging.labels import FactKind
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.tokens import plain_text
 
-LACK_OF_EFFECT = "Lack of effect"
+LACK_OF_EFFECT, CAUSE_UNCLEAR = "Lack of effect", " (cause unclear)"
 OUTCOMES: dict[FactKind, str] = {"death": "died", "disability": "lasting harm", "recovered": "recovered"}
 GROUNDS: dict[FactKind, str] = {
     "death": "death",
@@ -47,23 +47,23 @@ class Case(NamedTuple):
     """What the post does not say is None or empty."""
 
     drug: str
-    reactions: list[Reaction]
-    serious: bool
-    why_serious: list[str]
-    serious_words: str | None
-    pregnancy: bool | None
-    overdose: bool | None
-    misuse: bool | None
-    carer: bool | None
-    age: str | None
-    sex: str | None
-    dose: str | None
-    onset: str | None
-    other_drugs: list[str]
-    stopped: bool | None
-    stop_reason: list[str]
-    outcome: str | None
-    lack_of_effect: bool | None
+    reactions: Sequence[Reaction] = ()
+    serious: bool = False
+    why_serious: Sequence[str] = ()
+    serious_words: str | None = None
+    pregnancy: bool | None = None
+    overdose: bool | None = None
+    misuse: bool | None = None
+    carer: bool | None = None
+    age: str | None = None
+    sex: str | None = None
+    dose: str | None = None
+    onset: str | None = None
+    other_drugs: Sequence[str] = ()
+    stopped: bool | None = None
+    stop_reason: Sequence[str] = ()
+    outcome: str | None = None
+    lack_of_effect: bool | None = None
 
 
 class Patient(NamedTuple):
@@ -84,7 +84,12 @@ class CaseReader:
         """A drug has one if the post reports a reaction to it, or something else that a regulator asks for."""
         for drug in linked.drugs:
             findings = [f for f in linked.findings if f.link.drug == drug and f.link.role == "reaction"]
-            facts = [fact for fact in linked.facts if drug in fact.drugs and _is_likely(fact)]
+            # In "I got a rash, and was given prednisone in hospital", the nearest drug is only the remedy.
+            facts = [
+                fact
+                for fact in filter(_is_likely, linked.facts)
+                if drug in fact.drugs or (findings and not fact.drugs and fact.kind in GROUNDS)
+            ]
             kinds = {fact.kind for fact in facts}
             kinds |= {self._kind_of[id_] for f in findings if (id_ := f.link.concept_id) in self._kind_of}
             doubtful = self._doubtful(linked, drug) if post["drug"] else []
@@ -96,7 +101,7 @@ class CaseReader:
             why = [ground for kind, ground in GROUNDS.items() if kind in kinds]
             events = [reaction for reaction in reactions if reaction.concept_id in self.serious]
             why += [event.name for event in events if self._kind_of.get(event.concept_id) != "death"]
-            why += [f"{event.name} (cause unclear)" for event in doubtful]
+            why += [event.name + CAUSE_UNCLEAR for event in doubtful]
             said = [
                 *(event.words for event in events + doubtful),
                 *(fact.words for fact in facts if fact.kind in GROUNDS),
@@ -155,14 +160,18 @@ def patient_of(post: Mapping[str, Any], linked: Linked) -> Patient:
     reactions = [finding for finding in taken if finding.link.role == "reaction"] or taken
     is_carers = 2 * sum(finding.is_own for finding in reactions) < len(reactions)
     facts = sorted(filter(_is_likely, linked.facts), key=lambda fact: -fact.confidence)
-    ages = [patients.stated_age(fact.words, fact.after) for fact in facts if fact.kind == "age"]
+    ages = [
+        patients.stated_age(fact.words, " ".join(["", *fact.after])) for fact in facts if fact.kind == "age"
+    ]
     sexes = [patients.sex_of(fact.words) for fact in facts if fact.kind == "sex"]
     sex = patients.sex_of(post["sex"])
     if is_carers:
+        theirs = next(finding for finding in reactions if not finding.is_own)
+        relative = patients.relatives(theirs.before)[-1:] or linked.relatives[:1]
         return Patient(
             True,
             _first([*ages, post["age"]]),
-            _first([*map(patients.sex_of, linked.relatives[:1]), *sexes, sex]),
+            _first([*map(patients.sex_of, relative), *sexes, sex]),
         )
     return Patient(None, _first([post["age"], *ages]), _first([sex, *sexes]))
 

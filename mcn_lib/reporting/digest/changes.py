@@ -1,21 +1,22 @@
 """What has changed since a run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from pyspark.sql import DataFrame, Row
+from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting import statistics
 from mcn_lib.reporting.cases.listing import each_case
 from mcn_lib.reporting.digest.contents import Digest, Pair, SeriousCase, Totals, counted
-from mcn_lib.reporting.digest.memory import Signals, remember, remembered
+from mcn_lib.reporting.digest.memory import SEEN, case_mark, seen
 from mcn_lib.reporting.excerpts import quotation, web_address
 from mcn_lib.reporting.runs import drift, rejections
 from mcn_lib.reporting.signals import compared, signals
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.scoring.manifest import Run
+from mcn_lib.spark.frames import read_files
 
 MOST_CASES, MOST_PAIRS = 500, 2000
 
@@ -25,13 +26,22 @@ _LONGEST_TEXT = 200_000
 _WORRYING_SHARE = 0.5
 
 
-def read_changes(study: Study, since: int) -> Digest:
+def read_changes(study: Study, since: int, recalled: DataFrame | None) -> tuple[Digest, DataFrame]:
+    """The digest, and what it saw. `recalled` is what the digest of run `since` saw."""
     runs, drugs = study.manifest.runs[since:], study.drugs(study.settings.drugs, "report.drugs")
     chosen = F.col("drug").isin(drugs) if drugs else F.lit(True)
-    table = study.kept(signals(study).coalesce(study.partitions))
-    cases, case_count = _serious_cases(study, each_case(study).where(chosen), since)
-    pairs, pair_count = _first_pairs(study, table.where(chosen), since)
-    appeared, went, is_exact = _signal_changes(study, table, since, drugs)
+    table = study.kept(signals(study).where(chosen).coalesce(study.partitions))
+    serious = study.kept(each_case(study).where(chosen & F.col("serious")).coalesce(study.partitions))
+    before = _worked_out(study, serious, since).where(chosen) if recalled is None else recalled
+
+    def unseen(rows: DataFrame, kind: str, mark: Column) -> DataFrame:
+        return rows.withColumn("id", mark).join(
+            before.where(F.col("kind") == kind), ["drug", "id"], "left_anti"
+        )
+
+    cases, case_count = _serious_cases(study, unseen(serious, "case", case_mark()), since)
+    pairs, pair_count = _first_pairs(unseen(table, "pair", F.col("concept_id")))
+    appeared, went = _signal_changes(table, before.where("kind = 'signal'"))
     totals = Totals(
         serious_cases=case_count,
         first_pairs=pair_count,
@@ -41,7 +51,7 @@ def read_changes(study: Study, since: int) -> Digest:
     read, deleted = (sum(getattr(run.counts, name) for run in runs) for name in ("rows_read", "deleted"))
     trouble = list(_trouble(study, runs, since))
     shown = _concealer(study, {item.drug for items in (cases, pairs, appeared, went) for item in items})
-    return Digest(
+    digest = Digest(
         summary=_summary(since, len(study.manifest.runs), totals, trouble, read),
         since_run=since,
         last_run=len(study.manifest.runs),
@@ -55,13 +65,23 @@ def read_changes(study: Study, since: int) -> Digest:
         signals_appeared=shown(appeared[:MOST_PAIRS]),
         signals_went=shown(went[:MOST_PAIRS]),
         trouble=trouble,
-        notes=list(_notes(runs, since, deleted, is_exact)),
+        notes=list(_notes(study, since, deleted, is_exact=recalled is not None)),
     )
+    return digest, seen(serious, table, table)
 
 
-def _serious_cases(study: Study, cases: DataFrame, since: int) -> tuple[list[SeriousCase], int]:
+def _worked_out(study: Study, serious: DataFrame, since: int) -> DataFrame:
+    """What a digest of that run would have seen, as far as today's posts can tell."""
+    if not since:
+        return read_files(study.spark, [], SEEN)
+    is_as_it_was = F.col("changed_run") <= since
+    pairs = study.hits().where(is_as_it_was & (F.col("role") == "reaction") & F.col("drug").isNotNull())
+    earlier = compared(study, until=since).join(F.broadcast(study.concepts), "concept_id")
+    return seen(serious.where(is_as_it_was), pairs, earlier)
+
+
+def _serious_cases(study: Study, new: DataFrame, since: int) -> tuple[list[SeriousCase], int]:
     """Deaths first, and then those with a reaction that the label lacks."""
-    new = cases.where(F.col("serious") & (F.col("changed_run") > since))
     order = F.expr("struct(not outcome <=> 'died', coalesce(size(unlabelled), 0) <= 0, drug, case_id)")
     first = new.withColumn("order", order).orderBy("order").limit(MOST_CASES)
     words = (F.substring(name, 1, _LONGEST_TEXT).alias(name) for name in ("title", "text"))
@@ -75,9 +95,10 @@ def _serious_case(row: Row, since: int, has_text: bool) -> SeriousCase:
     personal = {name: row[name] for name in ("case_id", "age", "sex", "carer", "dose", "site", "post_id")}
     phrase = (row.serious_words or "").partition("; ")[0]
     personal |= {"date": row.day, "url": web_address(row.url), "text": quotation(phrase, row.title, row.text)}
+    old: Literal["edited", "newly flagged"] = "edited" if row.changed_run > since else "newly flagged"
     return SeriousCase(
         drug=row.drug,
-        status="edited" if row.first_run <= since else "follow-up" if row.follow_up else "new",
+        status=("follow-up" if row.follow_up else "new") if row.first_run > since else old,
         why_serious=row.why_serious,
         reactions=[reaction.name for reaction in row.reactions],
         unlabelled=row.unlabelled if row.has_label else None,
@@ -86,64 +107,34 @@ def _serious_case(row: Row, since: int, has_text: bool) -> SeriousCase:
     )
 
 
-def _first_pairs(study: Study, table: DataFrame, since: int) -> tuple[list[Pair], int]:
-    """Those that no post has which is as it was."""
-    known = study.hits().where((F.col("role") == "reaction") & (F.col("changed_run") <= since))
-    new = table.join(known, ["drug", "concept_id"], "left_anti")
+def _first_pairs(new: DataFrame) -> tuple[list[Pair], int]:
     order = (F.desc("serious"), F.asc_nulls_last("labelled"), F.desc("cases"), "drug", "name")
     pairs = list(map(_pair, new.orderBy(*order).limit(MOST_PAIRS).collect()))
     return pairs, new.count() if len(pairs) == MOST_PAIRS else len(pairs)
 
 
-def _signal_changes(
-    study: Study, table: DataFrame, since: int, drugs: list[str]
-) -> tuple[list[Pair], list[Pair], bool]:
-    """Those that appeared, those that went, and whether the earlier ones are known rather than worked out."""
-    before = remembered(study, since) if since else {}
-    is_exact = before is not None
-    if before is None:
-        before = _named(
-            compared(study, until=since).where("signal").join(study.concepts, "concept_id").collect()
-        )
-    earlier = study.spark.createDataFrame(
-        [(*pair, True) for pair in before], "drug string, concept_id string, was boolean"
+def _signal_changes(table: DataFrame, before: DataFrame) -> tuple[list[Pair], list[Pair]]:
+    """Those that appeared, and those that went."""
+    earlier = before.selectExpr("drug", "id as concept_id", "name as earlier_name")
+    changed = table.join(earlier, ["drug", "concept_id"], "full").where(
+        "coalesce(signal, false) = (earlier_name is null)"
     )
-    rows = table.join(F.broadcast(earlier), ["drug", "concept_id"], "left").where("signal or was").collect()
-    today, now = (
-        {(row.drug, row.concept_id): _pair(row) for row in rows},
-        _named([r for r in rows if r.signal]),
-    )
-    remember(study, now)
-    appeared = [today[pair] for pair in now if pair not in before]
-    went = [
-        today.get(pair) or Pair(drug=pair[0], concept_id=pair[1], name=name)
-        for pair, name in before.items()
-        if pair not in now
-    ]
-
-    def in_order(pairs: list[Pair]) -> list[Pair]:
-        own = (pair for pair in pairs if not drugs or pair.drug in drugs)
-        return sorted(own, key=lambda p: (not p.serious, bool(p.labelled), -(p.ic_low or 0), p.drug, p.name))
-
-    return in_order(appeared), in_order(went), is_exact
-
-
-def _named(rows: Sequence[Row]) -> Signals:
-    return {(row.drug, row.concept_id): row.name for row in rows}
+    order = (F.desc("serious"), F.asc_nulls_last("labelled"), F.desc("ic_low"), "drug", "name")
+    rows = changed.withColumn("name", F.coalesce("name", "earlier_name")).orderBy(*order).collect()
+    return [_pair(row) for row in rows if row.signal], [_pair(row) for row in rows if not row.signal]
 
 
 def _pair(row: Row) -> Pair:
-    return Pair.model_validate(row.asDict())
+    return Pair.model_validate({name: value for name, value in row.asDict().items() if value is not None})
 
 
 def _trouble(study: Study, runs: Sequence[Run], since: int) -> Iterator[str]:
-    if rejected := sum(run.counts.rejected for run in runs):
-        yield f"{counted(rejected, 'row')} could not be read, and may hold cases. See the table `rejected`."
-        yield from (f"{counted(row.rows, 'row')}: {row.reason}" for row in rejections(study, since))
+    # From the table, which holds a row once, though a folder of dumps may give it every night.
+    if any(run.counts.rejected for run in runs):
+        for row in rejections(study, since, harmless=False):
+            yield f"{counted(row.rows, 'row')} could not be read, and may hold cases: {row.reason}"
     for run in runs:
         counts = run.counts
-        if run.source is not None and not counts.rows_read:
-            yield f"Run {run.run} was given an empty dump."
         if counts.unmatched_deletions:
             yield f"In run {run.run}, {counted(counts.unmatched_deletions, 'deletion')} matched no stored post."
         if counts.not_english > _WORRYING_SHARE * (counts.scored + counts.rescored):
@@ -167,11 +158,14 @@ def _trouble(study: Study, runs: Sequence[Run], since: int) -> Iterator[str]:
         )
 
 
-def _notes(runs: Sequence[Run], since: int, deleted: int, is_exact: bool) -> Iterator[str]:
+def _notes(study: Study, since: int, deleted: int, is_exact: bool) -> Iterator[str]:
     if not since:
         yield "This covers every run from the first, so everything counts as new."
-    elif any(run.counts.rescored for run in runs):
-        yield "The stored posts were read again, which can change signals. Their cases are not listed as new."
+        return
+    if len({(run.model_id, run.tagger_id, run.decisions_id) for run in study.manifest.runs[since - 1 :]}) > 1:
+        yield "A new model or review changed how the stored posts are read." + (
+            "" if is_exact else f" Run {since} had no digest, so what that changed is not listed."
+        )
     if deleted and not is_exact:
         yield (
             f"Run {since} had no digest with these settings, so its signals were worked out from the posts that "

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 class SeriousCase(BaseModel):
     drug: str
-    status: Literal["new", "follow-up", "edited"]
+    status: Literal["new", "follow-up", "edited", "newly flagged"]
     why_serious: list[str]
     reactions: list[str]
     unlabelled: list[str] | None

@@ -14,6 +14,7 @@ from mcn_lib.reporting.review.case_sheet import ANSWERS
 from mcn_lib.reporting.review.sheet import check_new_sheet
 from mcn_lib.reporting.spreadsheets import write_rows
 from mcn_lib.reporting.study import Study
+from mcn_lib.scoring.case_decisions import read_case_decisions
 
 log = logging.getLogger("mcn")
 
@@ -30,11 +31,12 @@ def write_case_review(study: Study, cases: DataFrame, path: UPath) -> int:
             "Choose fewer with --drug, --serious or --since."
         )
     table = line_listing(study, cases, "wording").withColumnRenamed("reviewer", "reviewed_by")
-    shown = table.columns[:-1]
+    shown, histories = table.columns[:-1], read_case_decisions(study.out)[1].cases
 
     def rows() -> Iterator[list[Any]]:
         for row in table.toLocalIterator():
-            yield [*[""] * len(_TO_FILL), *row[:-1], check_of(row.wording, row.asDict())]
+            check = check_of(row.wording, len(histories.get(row.case_id, ())), row.asDict())
+            yield [*[""] * len(_TO_FILL), *row[:-1], check]
 
     write_rows(path, [*_TO_FILL, *shown, "check"], rows(), choices={"decision": ANSWERS})
     log.info("%s: %s cases to review", path, f"{count:,}")

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcn_lib.files import storage
 from mcn_lib.files.cells import BadCell, term_of
 from mcn_lib.posts.values import as_flag
+from mcn_lib.reporting.cases.reading import CAUSE_UNCLEAR, GROUNDS, LACK_OF_EFFECT, OUTCOMES
 from mcn_lib.reporting.patients import sex_of
+from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.choosing import ConceptChooser
 
 FLAGS = ("serious", "pregnancy", "overdose", "misuse", "carer", "stopped", "lack_of_effect")
@@ -15,38 +17,88 @@ FREE_TEXT = ("age", "dose", "onset")
 _LISTS = ("reactions", "why_serious", "other_drugs", "stop_reason")
 CORRECTABLE = (*FLAGS, *_LISTS, *FREE_TEXT, "sex", "outcome")
 
+_WORDS_OF = {"why_serious": (*GROUNDS.values(), "other"), "stop_reason": (LACK_OF_EFFECT, "Cost", "Other")}
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]?"
+_DATE = re.compile(rf"\d+[-. ]+{_MONTH}|{_MONTH}[- ]\d+|\d+([-/.])\d+\1\d+(?:[ T][\d:]+)?", re.IGNORECASE)
 _OF_A_CELL = 4
-_CHECK = re.compile(rf"k([0-9a-f]+)-([0-9a-f]{{{_OF_A_CELL * len(CORRECTABLE)}}})")
+_CHECK = re.compile(rf"k([0-9a-f]+)-(\d+)-([0-9a-f]{{{_OF_A_CELL * len(CORRECTABLE)}}})")
 # A spreadsheet saves TRUE and FALSE in its own language.
 _TRUTHS = dict.fromkeys(("wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"), True)
 _TRUTHS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar"), False)
 
 
-def check_of(wording: str, row: Mapping[str, Any]) -> str:
-    return f"k{wording}-{''.join(_mark(name, row[name]) for name in CORRECTABLE)}"
+class Check(NamedTuple):
+    wording: str
+    """Of the post that was reviewed."""
+    decisions: int
+    """How many the case had had when the sheet was written."""
+    changed: list[str]
 
 
-def read_check(row: Mapping[str, str]) -> tuple[str, list[str]]:
-    """The wording of the post that was reviewed, and the cells that were changed."""
+def check_of(wording: str, decisions: int, row: Mapping[str, Any]) -> str:
+    return f"k{wording}-{decisions}-{''.join(_mark(name, row[name]) for name in CORRECTABLE)}"
+
+
+def read_check(row: Mapping[str, str]) -> Check:
     if not (found := _CHECK.fullmatch(term_of(row["check"]))):
         raise BadCell("has lost its `check`. Leave that column as mcn review wrote it.")
-    marks = dict(zip(CORRECTABLE, re.findall("." * _OF_A_CELL, found[2]), strict=True))
-    return found[1], [name for name in CORRECTABLE if name in row and _mark(name, row[name]) != marks[name]]
+    marks = dict(zip(CORRECTABLE, re.findall("." * _OF_A_CELL, found[3]), strict=True))
+    changed = [name for name in CORRECTABLE if name in row and _mark(name, row[name]) != marks[name]]
+    return Check(found[1], int(found[2]), changed)
 
 
-def corrected(name: str, row: Mapping[str, str], chooser: ConceptChooser, names: Mapping[str, str]) -> Any:
-    """`names` has the ids of the reactions that were there, by name, since a name may have several."""
-    cell = _plain(name, row[name])
-    items = [item.strip() for item in cell.split(";") if item.strip()]
-    if name in FLAGS:
-        if cell not in ("", "True", "False"):
-            raise BadCell(f"has {cell[:40]!r} for {name}. Write yes, no, or nothing.")
-        return cell == "True" if cell or name == "serious" else None
-    if name == "reactions":
-        return [names.get(item.casefold()) or chooser.one_of(item) for item in items]
-    if name == "sex" and cell and not sex_of(cell):
-        raise BadCell(f"has {cell[:40]!r} for sex. Write female, male, or nothing.")
-    return items if name in _LISTS else sex_of(cell) if name == "sex" else cell or None
+def is_a_date(name: str, row: Mapping[str, str]) -> bool:
+    """A spreadsheet that opens a CSV makes one of an age of 7-12, or a dose of 1/2."""
+    return name in FREE_TEXT and bool(_DATE.fullmatch(term_of(row[name])))
+
+
+class CellReader:
+    """Only age, dose, onset and drugs are free text, so that no reviewer's words reach a file made for sharing."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._concepts, self._chooser = terminology.by_id, ConceptChooser(terminology)
+
+    def value(self, name: str, row: Mapping[str, str]) -> Any:
+        cell = _plain(name, row[name])
+        items = [item.strip() for item in cell.split(";") if item.strip()]
+        if name in FLAGS:
+            flag = _one_of(name, cell, {"true": "True", "false": "False"}, "yes, no")
+            return flag == "True" if flag or name == "serious" else None
+        if name == "sex":
+            return sex_of(cell) or _one_of(name, cell, {}, "female, male")
+        if name == "outcome":
+            return _one_of(
+                name, cell, {word: word for word in OUTCOMES.values()}, ", ".join(OUTCOMES.values())
+            )
+        if name == "reactions":
+            return [self._id_of(item, row) for item in items]
+        if name in _WORDS_OF:
+            return [self._reason(name, item, row) for item in items]
+        return items if name in _LISTS else cell or None
+
+    def _id_of(self, item: str, row: Mapping[str, str]) -> str:
+        """One of the row's own comes first, since several concepts may have its name."""
+        ids = (written.strip() for written in row.get("concept_ids", "").split(";"))
+        own = (id_ for id_ in ids if id_ in self._concepts and self._concepts[id_].name == item)
+        return next(own, None) or self._chooser.one_of(item)
+
+    def _reason(self, name: str, item: str, row: Mapping[str, str]) -> str:
+        known = {word.casefold(): word for word in _WORDS_OF[name]}
+        if item.casefold() in known:
+            return known[item.casefold()]
+        try:
+            concept = self._concepts[self._id_of(item.removesuffix(CAUSE_UNCLEAR), row)]
+        except BadCell:
+            raise BadCell(
+                f"has {item[:40]!r} for {name}. Write a concept's name, or {', '.join(known.values())}."
+            ) from None
+        return concept.name + CAUSE_UNCLEAR * item.endswith(CAUSE_UNCLEAR)
+
+
+def _one_of(name: str, cell: str, allowed: Mapping[str, str], advice: str) -> str | None:
+    if cell and cell.casefold() not in allowed:
+        raise BadCell(f"has {cell[:40]!r} for {name}. Write {advice}, or nothing.")
+    return allowed.get(cell.casefold())
 
 
 def _mark(name: str, value: Any) -> str:

@@ -10,7 +10,7 @@ from upath import UPath
 
 from mcn_lib.files import read_records, storage
 from mcn_lib.files.cells import BadCell, term_of
-from mcn_lib.reporting.review.case_cells import CORRECTABLE, FREE_TEXT, corrected, read_check
+from mcn_lib.reporting.review.case_cells import CORRECTABLE, FREE_TEXT, CellReader, is_a_date, read_check
 from mcn_lib.reporting.review.faults import check_sheet
 from mcn_lib.scoring.case_decisions import (
     CaseDecision,
@@ -19,7 +19,6 @@ from mcn_lib.scoring.case_decisions import (
     write_case_decisions,
 )
 from mcn_lib.terminology import Terminology
-from mcn_lib.terminology.choosing import ConceptChooser
 from mcn_lib.terminology.notes import listing
 
 log = logging.getLogger("mcn")
@@ -34,53 +33,64 @@ _CASE_ID = re.compile(r"c[0-9a-f]+-[0-9a-f]+")
 def decide_cases(
     out: UPath, file: storage.Location, encoding: str | None, terminology: Terminology, reviewer: str | None
 ) -> dict[str, int]:
-    answers = _read_sheet(file, encoding, terminology, reviewer)
     number, before = read_case_decisions(out)
-    cases = dict(before.cases)
+    answers = _read_sheet(file, encoding, CellReader(terminology), reviewer, before)
+    after = CaseDecisions(cases=dict(before.cases))
     for id_, decision in answers.items():
-        history = cases.get(id_, [])
-        # A sheet shows a case as it was corrected, so its changes add to those.
-        if history and history[-1].wording == decision.wording and decision.decision != "undo":
-            decision.fields = history[-1].fields | decision.fields
-        if not history or decision.model_copy(update={"decided": history[-1].decided}) != history[-1]:
-            cases[id_] = [*history, decision]
-    after = CaseDecisions(cases=cases)
+        if not _is_stored(decision, history := before.cases.get(id_, [])):
+            after.cases[id_] = [*history, decision]
     if after != before:
         write_case_decisions(out, number, after)
     given = Counter(str(decision.decision) for decision in answers.values())
     return {answer: given[answer] for answer in ANSWERS} | {"stored": len(after.standing())}
 
 
+def _is_stored(decision: CaseDecision, history: list[CaseDecision]) -> bool:
+    """A sheet may be handed back again with more rows filled in, and by someone else."""
+    about = {"decided", "reviewer"}
+    return bool(history) and decision.model_dump(exclude=about) == history[-1].model_dump(exclude=about)
+
+
 def _read_sheet(
-    file: storage.Location, encoding: str | None, terminology: Terminology, reviewer: str | None
+    file: storage.Location,
+    encoding: str | None,
+    cells: CellReader,
+    reviewer: str | None,
+    stored: CaseDecisions,
 ) -> dict[str, CaseDecision]:
-    answers, faults, ignored = dict[str, CaseDecision](), [], []
-    chooser, now = ConceptChooser(terminology), datetime.now(UTC)
-    optional = (*CORRECTABLE, "concept_ids", "reason", "reviewer")
+    answers, faults, ignored, now = dict[str, CaseDecision](), [], [], datetime.now(UTC)
+    required, optional = ["case_id", "decision", "check"], (*CORRECTABLE, "concept_ids", "reason", "reviewer")
     for number, row in read_records(
-        file,
-        "The review",
-        ["case_id", "decision", "check"],
-        encoding,
-        optional=optional,
-        setting="--encoding",
+        file, "The review", required, encoding, optional=optional, setting="--encoding"
     ):
         try:
-            wording, changed = read_check(row)
-            if not (answer := _answer(row, changed)):
-                ignored += [str(number)] * bool(changed)
+            check = read_check(row)
+            answer = _answer(row, check.changed)
+            taken = [name for name in check.changed if answer == "correct" and not is_a_date(name, row)]
+            ignored += [str(number)] * (taken != check.changed)
+            if not answer:
                 continue
             if not _CASE_ID.fullmatch(id_ := term_of(row["case_id"])):
                 raise BadCell("has lost its `case_id`. Leave that column as mcn review wrote it.")
             if not (who := term_of(row.get("reviewer", "")) or term_of(reviewer or "")):
                 raise BadCell("has a decision, and no reviewer. Fill in that column, or give --reviewer.")
-            ids = (written.strip() for written in row.get("concept_ids", "").split(";"))
-            names = {terminology.by_id[i].name.casefold(): i for i in ids if i in terminology.by_id}
-            fields = {name: corrected(name, row, chooser, names) for name in changed if answer == "correct"}
+            kept = [
+                name for name in CORRECTABLE if name in row and answer != "undo" and name not in check.changed
+            ]
             decision = CaseDecision.model_validate(
                 {"decision": answer, "reviewer": who, "reason": term_of(row.get("reason", "")) or None}
-                | {"decided": now, "wording": wording, "fields": fields}
+                | {"decided": now, "wording": check.wording}
+                | {
+                    "kept": {n: cells.value(n, row) for n in kept},
+                    "changed": {n: cells.value(n, row) for n in taken},
+                }
             )
+            since = stored.cases.get(id_, [])[check.decisions :]
+            if since and since[-1].reviewer != who and not _is_stored(decision, since):
+                raise BadCell(
+                    f"was decided by {since[-1].reviewer} after this sheet was written. "
+                    "Clear its decision, or write a new sheet."
+                )
             if answers.setdefault(id_, decision) != decision:
                 raise BadCell("decides a case that an earlier row decides another way. Keep one of them.")
         except BadCell as error:
@@ -88,7 +98,7 @@ def _read_sheet(
     check_sheet(file, faults, bool(answers))
     if ignored:
         log.warning(
-            "%s: a changed age, dose or onset was not stored in rows with no decision: %s.",
+            "%s: a changed cell was not stored where its row does not say correct, or where it is a date: rows %s.",
             file,
             listing(ignored),
         )
