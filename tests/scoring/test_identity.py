@@ -422,13 +422,13 @@ def test_the_days_in_a_folder_order_its_files_whatever_their_times(write, tmp_pa
 
 def test_an_export_that_lacks_the_latest_posts_is_older_whatever_its_time(play):
     def export(last, text):
-        return [{"id": n, "text": text if n == 2 else "same"} for n in range(1, last + 1)]
+        return [{"id": n, "text": text if n == 2 else "tremor"} for n in range(1, last + 1)]
 
     old, new = export(10, "a sore neck"), export(12, "a rash")
     assert play(new, old)[0] == play(old, new)[0] == play(new, old, old)[0] == "a rash"
     assert play(export(3, "a sore neck and a rash"), export(2, "a sore neck"))[0] == "a sore neck and a rash"
-    edits = [row | {"text": f"{row['text']} again"} for row in new[:10]]
-    assert play(new, edits)[0] == "a rash again"
+    edits = [row | {"text": f"{row['text']} cough"} for row in new[:10]]
+    assert play(new, edits)[0] == "a rash cough"
     # The forum had only dropped its last posts, as the next night shows.
     assert play(new, old, export(13, "a sore neck"))[0] == "a sore neck"
 
