@@ -171,7 +171,8 @@ def example_scores(scored):
     posts["z6"]["url"], posts["z1"]["url"] = "javascript:alert(1)", "https://forum.example/z1"
     posts["z3"]["abstentions"] = posts["z4"]["abstentions"] = ["every single morning", "ever since"]
     posts["t1"]["abstentions"] = ["every single morning"]
-    posts["i2"] |= marked_post("It gave me a [rash].", title="A [rash:reaction] from Advil")
+    titled = marked_post("It gave me a [rash].", title="A [rash:reaction] from Advil")
+    posts["i2"] |= {name: titled[name] for name in ("title", "mentions")}
     runs = [{"rows_read": 1000, "mentions": 900, "abstentions": n, "rejected": 1} for n in (100, 105, 300)]
     rejected = [{"run": 1, "reason": "is not valid JSON", "row": "a private row", "file": "f", "position": 1}]
     rejected.append(rejected[0] | {"reason": "/dumps/alice_smith.csv has dates in no known order"})

@@ -104,9 +104,9 @@ def test_what_a_row_says_beside_its_figures(spark, scored, marked, tmp_path):
 
     posts = [post("It gave me a [seizure].", date=datetime(2020, 5, 6, tzinfo=UTC), age="25-34", sex="F")]
     posts += [post(f"It gave me [{name}].", condition="migraine") for name in SWELLINGS * 2]
-    posts += [post("It gave me a [migraine].", condition="Migraine") for _ in range(3)]
+    posts += [post("It gave me a [migraine].", condition="Migraine") for _ in range(4)]
     posts += [post(f"Day {n}. It gave me a [rash].", author="ann") for n in range(5)]
-    posts += [post("It gave me [nausea].", "Advil") for _ in range(40)]
+    posts += [post("It gave me [nausea].", "Advil") for _ in range(80)]
     out = scored([one | {"post_id": str(n)} for n, one in enumerate(posts)], CLINICAL)
     (tmp_path / "label.csv").write_text("drug,concept\nsertraline,Migraine\nZoloft,Hand swelling\n")
     with closing(Results.load(spark, out, {"report": {"expected": str(tmp_path / "label.csv")}})) as results:
@@ -117,14 +117,14 @@ def test_what_a_row_says_beside_its_figures(spark, scored, marked, tmp_path):
             results.signals(roll_up=True, grouped=True)
     assert {name: (r.cases, r.signal, r.serious, r.labelled, r.indication) for name, r in rows.items()} == {
         "Seizure": (1, False, True, False, False),
-        "Migraine": (3, True, False, True, True),
-        "Nausea": (40, False, False, None, False),
+        "Migraine": (4, True, False, True, True),
+        "Nausea": (80, False, False, None, False),
     }
     assert (rows["Seizure"].first_seen, rows["Nausea"].first_seen) == (date(2020, 5, 6), date(2025, 6, 7))
     swelling = grouped["Swelling and edema"]
-    assert (swelling.cases, swelling.total_cases, swelling.signal, swelling.labelled) == (4, 9, True, False)
+    assert (swelling.cases, swelling.total_cases, swelling.signal, swelling.labelled) == (4, 10, True, False)
     assert {(r.name, r.condition, r.age, r.sex, r.posts, r.total_posts) for r in split} >= {
         ("Seizure", "unknown", "18-44", "female", 1, 1),
-        ("Migraine", "Migraine", "unknown", "unknown", 3, 7),
+        ("Migraine", "Migraine", "unknown", "unknown", 4, 8),
         ("Rash", "unknown", "unknown", "unknown", 1, 1),
     }
