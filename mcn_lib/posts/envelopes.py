@@ -1,6 +1,7 @@
 """The posts inside a JSON value: an export's wrapper, a thread with its replies, or just one post."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeGuard
 
 from mcn_lib.files.rows import column_key
@@ -53,6 +54,8 @@ class _Unwrapper(NamedTuple):
                 yield from self.items(each)
         elif not isinstance(value, dict):
             yield Unreadable(self.position, "not a JSON object")
+        elif "sender_name" in value and "timestamp_ms" in value:
+            yield self._record(_from_facebook(value))
         elif _MARKS.isdisjoint(value):
             yield self._record(value)
         elif (of_a_platform := self._of_a_platform(value)) is not None:
@@ -144,7 +147,7 @@ class _Unwrapper(NamedTuple):
             part.get("comment") or part["post"] for part in parts if part.get("comment") or part.get("post")
         ]
         posts = (own if isinstance(own, dict) else {"comment": own} for own in words or [""])
-        return (self._record({"timestamp": entry["timestamp"], "comment": ""} | post) for post in posts)
+        return (self._record(_from_facebook({"timestamp": entry["timestamp"], "comment": ""} | post)) for post in posts)
 
     def _record(self, fields: Mapping[str, Any]) -> Record:
         return Record.of(self.position, fields, self.inherited)
@@ -155,6 +158,16 @@ class _Unwrapper(NamedTuple):
     def _inside(self, wrapper: Mapping[str, Any]) -> "_Unwrapper":
         given = {name: value for name, value in self._known(wrapper).items() if name in _HANDED_DOWN}
         return self._replace(inherited={**self.inherited, **given})
+
+
+def _from_facebook(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Its downloads write each byte of UTF-8 as a character. A field that is not so stays as it is."""
+    decoded = dict(fields)
+    for name, value in fields.items():
+        if isinstance(value, str):
+            with suppress(UnicodeError):
+                decoded[name] = value.encode("latin-1").decode()
+    return decoded
 
 
 def _listed(value: Any, name: str) -> list[Any] | None:

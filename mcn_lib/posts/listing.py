@@ -14,7 +14,7 @@ from mcn_lib.files.source import Source
 from mcn_lib.files.storage import Location, locate
 from mcn_lib.files.unpacking import open_archive, visible_members
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("mcn")
 
 _GLOB = re.compile(r"[*?\[{]")
 _CHOICE = re.compile(r"\{([^{}]*)\}")

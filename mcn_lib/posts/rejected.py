@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from mcn_lib.errors import InputError
 from mcn_lib.posts.settings import PostsSettings
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("mcn")
 
 # An exception on an executor would reach the user as a Spark traceback, so the message travels as a row.
 FILE_FAULT = "unreadable file: "

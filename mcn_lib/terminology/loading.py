@@ -23,7 +23,7 @@ from mcn_lib.terminology.synonyms import with_synonyms
 from mcn_lib.terminology.table import read_table
 from mcn_lib.terminology.umls import read_umls
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("mcn")
 
 _TABLE = "a plain table"
 _MARKERS = {

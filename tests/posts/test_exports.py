@@ -102,7 +102,7 @@ def test_a_tweet_has_its_full_text_and_a_retweet_is_its_original(dump, load):
         ("mastodon_outbox.json", "<p>Duloxetine gave me night", "https://social.example/users/io", 2023),
         ("bluesky_feed.json", "Duloxetine gave me night", "did:plc:abc", 2024),
         ("facebook_comments.json", "Topamax gave me tingling", "Ines Varga", 2023),
-        ("facebook_messages.json", "Topamax didn", "Ines Varga", 2023),
+        ("facebook_messages.json", "Topamax didn’t give", "Ines Varga", 2023),
     ],
 )
 def test_an_export_gives_its_one_post(dump, name, words, author, year):
