@@ -37,7 +37,7 @@ class Recipe:
     weight_decay: float = 0.05
     words_per_batch: int = 768
     attribute_weight: float = 3.0
-    fact_weight: float = 1.0
+    fact_weight: float = 0.3
     half_precision: bool = True
     seed: int = 0
 
