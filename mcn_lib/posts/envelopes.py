@@ -147,7 +147,10 @@ class _Unwrapper(NamedTuple):
             part.get("comment") or part["post"] for part in parts if part.get("comment") or part.get("post")
         ]
         posts = (own if isinstance(own, dict) else {"comment": own} for own in words or [""])
-        return (self._record(_from_facebook({"timestamp": entry["timestamp"], "comment": ""} | post)) for post in posts)
+        return (
+            self._record(_from_facebook({"timestamp": entry["timestamp"], "comment": ""} | post))
+            for post in posts
+        )
 
     def _record(self, fields: Mapping[str, Any]) -> Record:
         return Record.of(self.position, fields, self.inherited)

@@ -75,6 +75,8 @@ class Linked(NamedTuple):
     names: list[tuple[str, str]]
     """Each drug with a name that the post gave it."""
     findings: list[Finding]
+    suspected: list[Finding]
+    """Reactions that would count, were they not hypothetical."""
     facts: list[LinkedFact]
     named: list[str]
     """The drugs in its text, whether or not it counts for them."""
@@ -171,14 +173,14 @@ class Linker:
         subjects = _Subjects(drugs, given, [drug for drug, _ in named[:1]])
         relatives = patients.relatives([word for field in fields.values() for word in field.words])
         treated = Treated(post["condition"])
-        findings = [
-            f for field in fields.values() for f in self._findings(field, subjects, treated, relatives)
-        ]
+        found = [f for field in fields.values() for f in self._findings(field, subjects, treated, relatives)]
+        findings = [finding for counts, finding in found if counts]
         is_own = any(finding.is_own for finding in findings)
         return Linked(
             sorted(drugs),
             sorted(names),
             findings,
+            [finding for counts, finding in found if not counts],
             [] if patients.are_all_pets(relatives) and not is_own else list(_facts(post, fields, subjects)),
             sorted({drug for drug, _ in named}),
             relatives,
@@ -187,7 +189,8 @@ class Linker:
 
     def _findings(
         self, field: _Field, subjects: _Subjects, treated: Treated, relatives: list[str]
-    ) -> Iterator[Finding]:
+    ) -> Iterator[tuple[bool, Finding]]:
+        """Each with whether it counts. Those that do not are suspected reactions."""
         for mention, span in zip(field.mentions, field.spans, strict=True):
             sentence, is_treated = field.sentence_of(span), treated.covers(mention)
             role = "indication" if is_treated and mention["role"] == "unclear" else mention["role"]
@@ -202,12 +205,16 @@ class Linker:
             kinds = {name: mention[name] for name in ("negated", "hypothetical")} | {
                 "other": not is_the_takers
             }
-            if all(kind in self._settings.include for kind, holds in kinds.items() if holds):
+            barred = {kind for kind, holds in kinds.items() if holds}.difference(self._settings.include)
+            if not barred or (barred == {"hypothetical"} and role == "reaction"):
                 where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
                 around = field.quote(mention, sentence)
                 for drug in list[str | None](drugs) or [None]:
                     link = Link(*where, drug, role, *around, is_treated)
-                    yield Finding(link, mention["name"], mention["text"], is_own, before, field.after(span))
+                    yield (
+                        not barred,
+                        Finding(link, mention["name"], mention["text"], is_own, before, field.after(span)),
+                    )
 
 
 def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
@@ -259,6 +266,7 @@ def _nearest_drugs(field: _Field, mention: Span, sentence: Span, has_default: bo
     earlier = [group for group in groups if group[0].span.first < mention.first]
     later = groups[len(earlier) :]
     between = field.words[mention.last : later[0][0].span.first] if later else []
+    between = between[:-1] if between[-1:] in (["the"], ["my"]) else between
     if 0 < len(between) <= _REACH_FORWARD and between[-1] in _BEFORE_ITS_DRUG and "switched" not in between:
         chosen = later[0]
     elif earlier:

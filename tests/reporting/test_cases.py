@@ -117,8 +117,10 @@ def test_any_person_dies_but_a_pet_is_no_case(cases):
 
 def test_a_serious_event_of_unclear_cause_is_flagged_and_is_no_reaction(cases):
     [case] = cases("On the third day, a [seizure].")
-    assert (case["why_serious"], case["reactions"]) == (["Seizure (cause unclear)"], [])
+    assert (case["why_serious"], case["reactions"]) == (["Seizure (uncertain)"], [])
     assert cases("On the third day, a [seizure].", condition="Seizures") == []
+    [case] = cases("It gave me a [rash], and maybe a [seizure:hypothetical].")
+    assert (case["why_serious"], len(case["reactions"])) == (["Seizure (uncertain)"], 1)
 
 
 @pytest.mark.parametrize(

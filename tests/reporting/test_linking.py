@@ -51,6 +51,7 @@ def test_a_drug_is_its_ingredients(column, drugs):
         ("Zoloft 50mg and Advil gave me [nausea].", None, ["Ibuprofen", "Sertraline"]),
         ("I take Zoloft. I take Advil. I have [nausea].", None, [None]),
         ("I left Zoloft. I take Advil. It gave me [nausea].", None, ["Ibuprofen"]),
+        ("Advil was fine, but I had [nausea] from the Zoloft.", None, ["Sertraline"]),
         ("It gave me [nausea].", "Zoloft; Advil", ["Ibuprofen", "Sertraline"]),
         ("My son is 9. It gave him [nausea:other].", "Zoloft", ["Sertraline"]),
         ("My son has a [rash:other].", "Zoloft", []),

@@ -11,7 +11,7 @@ from mcn_lib.tagging.labels import FactKind
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.tokens import plain_text
 
-LACK_OF_EFFECT, CAUSE_UNCLEAR = "Lack of effect", " (cause unclear)"
+LACK_OF_EFFECT, UNCERTAIN = "Lack of effect", " (uncertain)"
 OUTCOMES: dict[FactKind, str] = {"death": "died", "disability": "lasting harm", "recovered": "recovered"}
 GROUNDS: dict[FactKind, str] = {
     "death": "death",
@@ -21,8 +21,11 @@ GROUNDS: dict[FactKind, str] = {
     "defect": "birth defect",
 }
 
-# Chosen on the tuning half. To miss a serious case costs more than to read a harmless one.
-_LEAST_CONFIDENCE: dict[FactKind, float] = {}
+# Chosen on the tuning half. Below these, most facts are stray words.
+_LEAST_CONFIDENCE: dict[FactKind, float] = {
+    **{"hospital": 0.2, "disability": 0.4, "death": 0.5},
+    **{"stopped": 0.2, "ineffective": 0.25, "dose": 0.2, "onset": 0.2},
+}
 _USUAL_CONFIDENCE = 0.3
 # A reaction to one of these states the fact too.
 _CONCEPTS_OF: dict[FactKind, list[str]] = {
@@ -34,6 +37,7 @@ _CONCEPTS_OF: dict[FactKind, list[str]] = {
     "misuse": ["Drug abuse", "Drug misuse", "Drug dependence"],
     "ineffective": ["Drug ineffective"],
 }
+_MOSTLY_HISTORY = ["Cancer", "Neoplasm", "Epilepsy", *DEATHS]
 _MOST_STATEMENTS, _LONGEST_STATEMENT = 5, 200
 
 
@@ -78,6 +82,7 @@ class CaseReader:
     def __init__(self, terminology: Terminology, serious: frozenset[str]) -> None:
         self.serious = serious
         under = concept_names(terminology).under
+        self._history = under(_MOSTLY_HISTORY, [])
         self._kind_of = {id_: kind for kind, names in _CONCEPTS_OF.items() for id_ in under(names, [])}
 
     def cases(self, post: Mapping[str, Any], linked: Linked, patient: Patient) -> Iterator[Case]:
@@ -92,7 +97,7 @@ class CaseReader:
             ]
             kinds = {fact.kind for fact in facts}
             kinds |= {self._kind_of[id_] for f in findings if (id_ := f.link.concept_id) in self._kind_of}
-            doubtful = self._doubtful(linked, drug) if post["drug"] else []
+            doubtful = self._doubtful(linked, drug, findings) if post["drug"] else []
             if not (findings or doubtful) and kinds.isdisjoint(
                 {*GROUNDS, "pregnancy", "overdose", "misuse", "ineffective"}
             ):
@@ -101,10 +106,12 @@ class CaseReader:
             why = [ground for kind, ground in GROUNDS.items() if kind in kinds]
             events = [reaction for reaction in reactions if reaction.concept_id in self.serious]
             why += [event.name for event in events if self._kind_of.get(event.concept_id) != "death"]
-            why += [event.name + CAUSE_UNCLEAR for event in doubtful]
+            why += [event.name + UNCERTAIN for event in doubtful]
             said = [
                 *(event.words for event in events + doubtful),
-                *(fact.words for fact in facts if fact.kind in GROUNDS),
+                *{
+                    f.kind: f.words for f in sorted(facts, key=lambda f: f.confidence) if f.kind in GROUNDS
+                }.values(),
             ]
             yield Case(
                 drug=drug,
@@ -125,15 +132,21 @@ class CaseReader:
                 lack_of_effect="ineffective" in kinds or None,
             )
 
-    def _doubtful(self, linked: Linked, drug: str) -> list[Reaction]:
-        """Serious events in a review of the drug that the post explains in no other way."""
-        explained = {
+    def _doubtful(self, linked: Linked, drug: str, reactions: list[Finding]) -> list[Reaction]:
+        """Serious events that a review explains in no other way, or that it suspects beside other reactions."""
+        settled = {
             f.link.concept_id for f in linked.findings if f.link.role != "unclear" or f.link.drug != drug
         }
-        unclear = [
-            f for f in linked.findings if (id_ := f.link.concept_id) in self.serious and id_ not in explained
-        ]
-        return _reactions([f for f in unclear if self._kind_of.get(f.link.concept_id) != "death"])
+        suspected = [finding for finding in linked.suspected if finding.link.drug == drug and reactions]
+        return _reactions(
+            [
+                finding
+                for finding in linked.findings + suspected
+                if (id_ := finding.link.concept_id) in self.serious
+                and id_ not in settled
+                and id_ not in self._history
+            ]
+        )
 
     def _stop_reasons(
         self, findings: list[Finding], facts: list[LinkedFact], kinds: set[FactKind]

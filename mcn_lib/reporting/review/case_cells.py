@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mcn_lib.files import storage
 from mcn_lib.files.cells import BadCell, term_of
 from mcn_lib.posts.values import as_flag
-from mcn_lib.reporting.cases.reading import CAUSE_UNCLEAR, GROUNDS, LACK_OF_EFFECT, OUTCOMES
+from mcn_lib.reporting.cases.reading import UNCERTAIN, GROUNDS, LACK_OF_EFFECT, OUTCOMES
 from mcn_lib.reporting.patients import sex_of
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.choosing import ConceptChooser
@@ -87,12 +87,12 @@ class CellReader:
         if item.casefold() in known:
             return known[item.casefold()]
         try:
-            concept = self._concepts[self._id_of(item.removesuffix(CAUSE_UNCLEAR), row)]
+            concept = self._concepts[self._id_of(item.removesuffix(UNCERTAIN), row)]
         except BadCell:
             raise BadCell(
                 f"has {item[:40]!r} for {name}. Write a concept's name, or {', '.join(known.values())}."
             ) from None
-        return concept.name + CAUSE_UNCLEAR * item.endswith(CAUSE_UNCLEAR)
+        return concept.name + UNCERTAIN * item.endswith(UNCERTAIN)
 
 
 def _one_of(name: str, cell: str, allowed: Mapping[str, str], advice: str) -> str | None:
