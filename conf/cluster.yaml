@@ -2,11 +2,6 @@
 #
 #   ./spark-submit.sh run --config conf/cluster.yaml --posts PATH --out DIR
 
-spark:
-  packages:
-    - com.johnsnowlabs.nlp:spark-nlp_2.12:5.5.3
-    - io.graphframes:graphframes-spark3_2.12:0.11.0
-
 chunker:
   method: spark-nlp
   # With no internet access, name a saved tagger's folder or a CoNLL-U file instead.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mcn_lib import logs
 from mcn_lib.config import ConfigSource, load_config
+from mcn_lib.errors import require_training
 from mcn_lib.files import storage
 from mcn_lib.preflight import check_config
 from mcn_lib.scoring.settings import ScoringConfig
@@ -28,6 +29,7 @@ def run(
 
     `posts` is a path, a DataFrame or a catalog table. `config` is a dict or the path of a YAML file.
     """
+    require_training("mcn_lib.run")
     from mcn_lib.pipeline import Pipeline
 
     logs.show_progress()

@@ -14,7 +14,8 @@ from mcn_lib.normalizer.schemas import KEY
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.lock import Lock
 from mcn_lib.scoring.tables import Table
-from mcn_lib.spark.session import DELTA, DELTA_CONF
+from mcn_lib.spark.jars import DELTA
+from mcn_lib.spark.session import DELTA_CONF
 
 _NOT_SET_UP = ("DATA_SOURCE_NOT_FOUND", "DELTA_CONFIGURE_SPARK_SESSION")
 _LISTING_TASKS = "spark.sql.sources.parallelPartitionDiscovery.parallelism"

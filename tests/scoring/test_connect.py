@@ -9,9 +9,11 @@ import pytest
 
 from mcn_lib.config import load_config
 from mcn_lib.preflight import needed_jars
+from mcn_lib.spark.jars import SparkBuild
 from mcn_lib.spark.session import spark_conf
 
-CONNECT = "org.apache.spark:spark-connect_2.12:3.5.7"
+# Spark 4 has the server among its own jars.
+CONNECT = ["org.apache.spark:spark-connect_2.12:3.5.7"] if SparkBuild.installed().version < (4,) else []
 SERVER = ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
 
 
@@ -22,7 +24,7 @@ def test_scoring_runs_on_spark_connect_and_into_delta_with_no_network(
         pytest.skip(
             "A Connect server listens on every interface, and this system gives it no network of its own"
         )
-    config = config | {"scoring": config["scoring"] | {"format": "delta"}, "spark": {"packages": [CONNECT]}}
+    config = config | {"scoring": config["scoring"] | {"format": "delta"}, "spark": {"packages": CONNECT}}
     with_delta = load_config(config)
     conf = spark_conf(with_delta.spark, needed_jars(with_delta, "score")) | {
         "spark.master": "local[1]",
