@@ -36,6 +36,8 @@ class Run(BaseModel):
     started: datetime
     finished: datetime
     source: str | None
+    model: str | None = None
+    """Its folder. None in format 1."""
     model_id: str
     tagger_id: str | None = None
     """None in format 1, whose mentions have no role."""
@@ -76,8 +78,10 @@ class Manifest(BaseModel):
     """The semantic types that the model looks for in posts. Empty is all, and None is unknown."""
     runs: list[Run] = []
     layouts: list[Layout] = []
-    fingerprints: list[int] = []
-    """Of the latest files that were given, so that a copy of one is known."""
+    files_given: dict[int, int] = {}
+    """A digest of each file that was given, under itself and under its names, so that a copy is known."""
+    furthest: dict[int, int] = {}
+    """For each post that a file began with, the last that such a file reached: their dates, or else their numbers."""
     erased_authors: list[str] | None = None
     """Their hashes. None until something is erased."""
 
