@@ -37,6 +37,7 @@ def score_night(model, dump, config):
     Path("counts.json").write_text(json.dumps({name: count for name, count in counts.items() if count}))
     found = Normalizer.load(model).transform(spark.sql("select 1 as id, 'a rash' as text")).collect()
     Path("transformed.json").write_text(json.dumps([[row.post_id, row.text] for row in found]))
+    spark.stop()  # or Spark 4's client would wait at exit for a server that is gone
 
 
 if __name__ == "__main__":
