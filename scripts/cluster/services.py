@@ -40,6 +40,11 @@ _HADOOP_SITE = {
     "fs.s3a.attempts.maximum": "1",
     "fs.s3a.retry.limit": "1",
 }
+_HDFS_LOGGING = """
+log4j.rootLogger=WARN,out
+log4j.appender.out=org.apache.log4j.ConsoleAppender
+log4j.appender.out.layout=org.apache.log4j.SimpleLayout
+"""
 
 Fault = Callable[[], bool]
 """It strikes if its moment has come, and says whether it did."""
@@ -166,15 +171,20 @@ class Cluster:
     def _hdfs(self) -> Host:
         """The name node and the data node of Hadoop's mini cluster, as daemons that other hosts can reach."""
         host = Host("hdfs", self._image, self.work)
-        site = {"fs.defaultFS": HDFS, "hadoop.tmp.dir": "/home/data", "dfs.replication": "1"}
+        site = {"fs.defaultFS": HDFS, "hadoop.tmp.dir": "/home/data"}
         (host.disk / "home/core-site.xml").write_text(_hadoop_xml(site))
+        (host.disk / "home/hdfs-site.xml").write_text(
+            _hadoop_xml({"dfs.namenode.safemode.min.datanodes": "1"})
+        )
+        (host.disk / "home/log4j.properties").write_text(_HDFS_LOGGING)
         java = [JAVA_HOME / "bin/java", "-Xmx256m", "-cp", f"/home:{self._parts}/hdfs/*"]
         name_node = "org.apache.hadoop.hdfs.server.namenode.NameNode"
         check(not host.start("hdfs-format", *java, name_node, "-format").wait(), "HDFS was not formatted.")
         host.start("hdfs-names", *java, name_node)
         _wait_for("hdfs", 8020)
         host.start("hdfs-data", *java, "org.apache.hadoop.hdfs.server.datanode.DataNode")
-        _wait_for("hdfs", 9867)
+        ready = host.start("hdfs-ready", *java, "org.apache.hadoop.hdfs.tools.DFSAdmin", "-safemode", "wait")
+        check(not ready.wait(_SECONDS_TO_START), "HDFS did not start.")
         return host
 
     def hdfs_shell(self, *arguments: str) -> None:

@@ -95,16 +95,13 @@ def night_1(cluster: Cluster) -> None:
 
 
 def night_2(cluster: Cluster) -> None:
-    """It loses the store at each stage of its commit, and is run again each time."""
-    _clear(cluster, _SCORES)
-    cluster.store.copy(f"{_FIRST_SCORES}/", f"{_SCORES}/", recursive=True)
-    for name, request in _CUTS.items():
-        with cluster.gate.cut_at(request, lasting=True) as cut:
-            _score(cluster, f"night-2-cut-at-{name}", 2, fault=cut.is_set, fails=True)
-        if name != "tables":
-            _compare(cluster, f"{_SCORES}/mentions", 1, cluster.store)
-    _score(cluster, "night-2", 2)
-    _compare(cluster, f"{_SCORES}/mentions", 2, cluster.store)
+    """It loses the store as it writes its manifest, fails, and is run again."""
+    _second_night(cluster, "manifest")
+
+
+def more_cuts(cluster: Cluster) -> None:
+    """The same night, losing the store before its manifest and then after it."""
+    _second_night(cluster, "files", "tables")
 
 
 def report(cluster: Cluster) -> None:
@@ -132,7 +129,8 @@ def hdfs(cluster: Cluster) -> None:
 
 
 STEPS: dict[str, Callable[[Cluster], None]] = {
-    step.__name__.replace("_", "-"): step for step in (train, local, night_1, night_2, report, digest, hdfs)
+    step.__name__.replace("_", "-"): step
+    for step in (train, local, night_1, night_2, report, digest, more_cuts, hdfs)
 }
 
 
@@ -154,6 +152,18 @@ def _submit_score(cluster: Cluster, log: str, root: str, model: str, night: int,
     cluster.workers()
     paths = [f"--model={root}/{model}", f"--posts={root}/night-{night}.jsonl", f"--out={root}/scores"]
     return cluster.submit(log, "score", *paths, "--set=scoring.posts_per_part=100", **how)
+
+
+def _second_night(cluster: Cluster, *cuts: str) -> None:
+    _clear(cluster, _SCORES)
+    cluster.store.copy(f"{_FIRST_SCORES}/", f"{_SCORES}/", recursive=True)
+    for name in cuts:
+        with cluster.gate.cut_at(_CUTS[name], lasting=True) as cut:
+            _score(cluster, f"night-2-cut-at-{name}", 2, fault=cut.is_set, fails=True)
+        if name != "tables":
+            _compare(cluster, f"{_SCORES}/mentions", 1, cluster.store)
+    _score(cluster, "night-2", 2)
+    _compare(cluster, f"{_SCORES}/mentions", 2, cluster.store)
 
 
 def _page(cluster: Cluster, job: str) -> None:
