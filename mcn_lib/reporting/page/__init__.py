@@ -13,7 +13,8 @@ from upath import UPath
 
 from mcn_lib.files import storage
 from mcn_lib.reporting.destinations import check_report
-from mcn_lib.reporting.page.budget import Cell, as_json, clipped, fitted
+from mcn_lib.reporting.page.budget import Cell, as_json, clipped, first_that_fit, fitted
+from mcn_lib.reporting.page.cases import Cases, read_cases
 from mcn_lib.reporting.page.cells import read_cells
 from mcn_lib.reporting.page.health import read_health
 from mcn_lib.reporting.page.scopes import read_scopes
@@ -26,39 +27,55 @@ log = logging.getLogger("mcn")
 MOST_BYTES = 9_900_000
 MOST_WATCHED = 200
 
+_SCRIPTS = (
+    "data",
+    "parts",
+    "address",
+    "search",
+    "detail",
+    "attention",
+    "cases",
+    "reports",
+    "compare",
+    "runs",
+    "start",
+)
+_NO_CASES = Cases([], [], [], {})
+
 
 def write_report(study: Study, path: UPath) -> UPath:
     check_report(path)
     storage.make_folder(path.parent)
     with watch(study.spark, "reporting"):
         scopes = read_scopes(study)
-        cells, eligible = read_cells(study, scopes)
-        facts = {**_about(study), **scopes.as_shown(), "eligible": eligible, "health": read_health(study)}
-    content = page(facts, cells)
+        cells, sizes = read_cells(study, scopes)
+        cases = read_cases(study, scopes)
+        facts = {**_about(study), **scopes.as_shown(), **sizes, "health": read_health(study)}
+    content = page(facts, cells, cases)
     with storage.replacing(path) as stream:
         stream.write(content)
     log.info("%s: %.1f MB", path, len(content) / 1e6)
     return path
 
 
-def page(facts: Mapping[str, Any], cells: Sequence[Cell]) -> bytes:
-    """Every list and string in `facts` has a fixed bound, and the cells get the bytes that are left."""
-    own = resources.files(__package__)
-    scripts = {
-        "plotly": resources.files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8"),
-        "script": own.joinpath("report.js").read_text("utf-8"),
-    }
-    hashes = (base64.b64encode(hashlib.sha256(code.encode()).digest()).decode() for code in scripts.values())
-    parts = scripts | {
-        "allowed_scripts": " ".join(f"'sha256-{digest}'" for digest in hashes),
-        "style": own.joinpath("report.css").read_text("utf-8"),
-    }
-    template = Template(own.joinpath("report.html").read_text("utf-8"))
+def page(facts: Mapping[str, Any], cells: Sequence[Cell], cases: Cases = _NO_CASES) -> bytes:
+    """All in `facts` has a fixed bound. Each list of cases may take a share of the rest, and cells get what is left."""
+    data = {**facts, "caseTotals": cases.totals}
+    room = MOST_BYTES - len(filled(data))
+    data["seriousCases"] = first_that_fit(cases.serious, 0.25 * room)
+    data["stopReasons"] = first_that_fit(cases.reasons, 0.03 * room)
+    data["stoppedCases"] = first_that_fit(cases.stopped, 0.08 * room)
+    return filled({**data, **fitted(cells, MOST_BYTES - len(filled(data)))})
 
-    def filled(data: Mapping[str, Any]) -> bytes:
-        return template.substitute(parts, data=as_json(data)).encode()
 
-    return filled({**facts, **fitted(cells, MOST_BYTES - len(filled(facts)))})
+def filled(data: Mapping[str, Any]) -> bytes:
+    def read(name: str) -> str:
+        return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+    script = '"use strict";\n' + "\n".join(read(f"scripts/{name}.js") for name in _SCRIPTS)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    parts = {"script": script, "digest": digest, "style": read("report.css"), "data": as_json(data)}
+    return Template(read("report.html")).substitute(parts).encode()
 
 
 def _about(study: Study) -> dict[str, Any]:
@@ -75,6 +92,7 @@ def _about(study: Study) -> dict[str, Any]:
         "minPosts": settings.min_posts,
         "comparator": clipped("; ".join(study.comparator) or "all other drugs", 1000),
         "hasText": settings.text,
-        "startsOnDrug": bool(settings.drugs),
+        "drugsChosen": bool(settings.drugs),
+        "strata": settings.strata,
         "watchList": [{"id": clipped(id_), "name": clipped(terminology.nodes[id_].name)} for id_ in watched],
     }

@@ -1,19 +1,23 @@
 """As many of the report's rows and examples as fit in a number of bytes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 _LONGEST_LABEL = 120
-_SHARE_FOR_ROWS = 0.8
+_SHARE_FOR_ROWS = 0.7
 _ROOM_FOR_KEYS = 200
 
 
 class Concept(NamedTuple):
     id: str
     name: str
-    organ_class: str | None
-    watched: bool
+    organ_class: str | None = None
+    watched: bool = False
+    serious: bool = False
+    is_group: bool = False
+    groups: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
 
 
 class Example(NamedTuple):
@@ -26,14 +30,17 @@ class Example(NamedTuple):
     role: str | None
     source: str
     url: str | None
+    is_repeat: bool = False
+    """Whether its writer said the same in an earlier period, so that it counts in its own period alone."""
 
 
 class Cell(NamedTuple):
-    """One concept in one view. report.js reads `figures` and the fields of the classes above by position."""
+    """One concept in one view. data.js reads `figures` and the fields of the classes above by position."""
 
     concept: Concept
     figures: list[Any]
     examples: list[Example]
+    """One from each period comes before a second from any."""
 
 
 def clipped(label: str, longest: int = _LONGEST_LABEL) -> str:
@@ -47,6 +54,15 @@ def as_json(value: Any) -> str:
     )
 
 
+def first_that_fit(items: Iterable[Any], room: float) -> list[Any]:
+    taken = []
+    for item in items:
+        if (room := room - _size(item)) < 0:
+            break
+        taken.append(item)
+    return taken
+
+
 def fitted(cells: Sequence[Cell], room: int) -> dict[str, Any]:
     """Cells come most wanted first. Each is taken with one example, and what room is left goes to more."""
     concepts: dict[Concept, int] = {}
@@ -54,27 +70,31 @@ def fitted(cells: Sequence[Cell], room: int) -> dict[str, Any]:
     rows: list[list[Any]] = []
     used = _ROOM_FOR_KEYS
 
-    def size(value: Any) -> int:
-        return len(as_json(value).encode()) + 1
-
     def cost(item: Any, known: dict[Any, int]) -> int:
-        return size(known[item]) if item in known else size(item) + size(len(known))
+        return len(str(known.get(item, len(known)))) + 1 + (0 if item in known else _size(item))
 
     for cell in cells:
         first = cell.examples[:1]
         needed = (
-            size([cell.figures, []]) + cost(cell.concept, concepts) + sum(cost(e, examples) for e in first)
+            _size([cell.figures, []]) + cost(cell.concept, concepts) + sum(cost(e, examples) for e in first)
         )
         if used + needed > room * (_SHARE_FOR_ROWS if first else 1):
             break
         used += needed
         shown = [examples.setdefault(example, len(examples)) for example in first]
         rows.append([concepts.setdefault(cell.concept, len(concepts)), cell.figures, shown])
-    further = [(n, row) for row, cell in enumerate(cells[: len(rows)]) for n in range(1, len(cell.examples))]
-    for n, row in sorted(further, key=lambda place: place[0] * (place[1] + 1)):
+    further = []
+    for row, cell in enumerate(cells[: len(rows)]):
+        periods = len({example.period for example in cell.examples})
+        further += [((row + 1) * (1 if n < periods else n + 1), row, n) for n in range(1, len(cell.examples))]
+    for _, row, n in sorted(further):
         example = cells[row].examples[n]
         if used + (needed := cost(example, examples)) <= room:
             used += needed
             rows[row][2].append(examples.setdefault(example, len(examples)))
     all_watched = not any(cell.concept.watched for cell in cells[len(rows) :])
     return {"concepts": list(concepts), "examples": list(examples), "cells": rows, "allWatched": all_watched}
+
+
+def _size(value: Any) -> int:
+    return len(as_json(value).encode()) + 1

@@ -1,180 +1,227 @@
-"""The report's rows. A view is a scope, a role and whether counts roll up, and a cell is a concept in a view."""
+"""The report's rows. A view is a scope, a role and a level, and a cell is a concept in a view."""
 
-import re
-from collections import defaultdict
+from collections import Counter
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting import statistics
-from mcn_lib.reporting.excerpts import READ, excerpt
-from mcn_lib.reporting.linked import utc_day
-from mcn_lib.reporting.page.budget import Cell, Concept, Example, clipped
+from mcn_lib.reporting.disproportion import MEASURES, SIZES
+from mcn_lib.reporting.hierarchy import organ_class, rolls_up_to
+from mcn_lib.reporting.page.budget import Cell, Concept, clipped
+from mcn_lib.reporting.page.examples import read_examples
 from mcn_lib.reporting.page.scopes import Scopes
-from mcn_lib.reporting.passages import field_texts, with_passages
-from mcn_lib.reporting.study import Study
-from mcn_lib.scoring.ledger import post_key
+from mcn_lib.reporting.signals import signals
+from mcn_lib.reporting.study import Level, Study
 
-MOST_CELLS, MOST_EXAMPLES = 30_000, 80_000
+MOST_CELLS = 30_000
 
-_MOST_EXAMPLES_OF_A_CELL = 30
-_LONGEST_URL = 300
-_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_LEVELS: tuple[Level, ...] = ("concept", "grouped", "rolled_up")
+_MOST_URGENT, _MOST_SYNONYMS, _MOST_GROUPS = 4000, 6, 10
+_SHARE_OF_AN_ECHO = 0.9
+_OF_A_PAIR = (
+    *("urgency", "signal", "serious", "labelled", "indication", "is_new", "first_seen", "serious_cases"),
+    *(*SIZES, "expected", *MEASURES),
+)
 
 
 class _Place(NamedTuple):
     scope: int
     view_role: str
-    rolled_up: bool
+    level: int
     concept_id: str
 
 
-_VIEW = _Place._fields[:3]
+def read_cells(study: Study, scopes: Scopes) -> tuple[list[Cell], dict[str, Any]]:
+    """The cells, most wanted first, and how many there would be in a file of any size."""
+    hits, population = _hits(study, scopes), scopes.population(study.posts)
+    counts = _most_wanted(study, scopes, population, hits)
 
-
-def read_cells(study: Study, scopes: Scopes) -> tuple[list[Cell], dict[str, int]]:
-    """The cells, most wanted first, and how many each view would have in a file of any size."""
-    hits = (
-        study.hits()
-        .withColumn("view_role", F.explode(F.array(F.lit("any"), "role")))
-        .dropna(subset="view_role")
-    )
-    if study.has_organ_classes:
-        hits = hits.where("not rolled_up or concept_id != mentioned")
-    in_forum = F.when(F.col("view_role") == "any", scopes.of_forum())
-    in_scopes = hits.withColumn(
-        "scope", F.explode(F.array(F.lit(0), scopes.of_drug(F.col("drug")), in_forum))
-    )
-    in_scopes, population = in_scopes.where("scope is not null"), scopes.population(study.posts)
-    counts, eligible = _without_echoes(study, _most_wanted(study, population, in_scopes))
-
-    columns = "cell int, scope int, view_role string, rolled_up boolean, concept_id string"
+    columns = "cell int, scope int, view_role string, level int, concept_id string"
     numbered = [(number, *_place(row)) for number, row in enumerate(counts)]
     chosen = F.broadcast(study.spark.createDataFrame(numbered, columns).coalesce(1))
-    of_posts = (
-        in_scopes.join(chosen, list(_Place._fields))
-        .groupBy("cell", "scope", "key", "month_number", "is_copy", scopes.periods.of_post())
-        .agg(F.min(F.struct("field", "start", "end", "drug", "role")).alias("link"))
-        .coalesce(study.partitions)
-        .persist()
+    link = F.struct("day", "key", "field", "start", "end", "drug", "role")
+    by_month = study.kept(
+        hits.join(chosen, list(_Place._fields))
+        .repartition(study.partitions, "cell")
+        .groupBy("cell", "scope", "reporter", "is_copy", "month_number", scopes.periods.of_post())
+        .agg(F.min(link).alias("link"), F.max("author").alias("author"))
     )
-    try:
-        series = {cell: dict(by_period) for cell, by_period in _series(of_posts)}
-        trends = {
-            row.cell: row for row in statistics.trends(population, of_posts, ["scope"], ["cell"]).collect()
-        }
-        examples = _examples(study, of_posts) if study.settings.text else {}
-    finally:
-        of_posts.unpersist()
-    ratios = statistics.odds_ratios(study.posts, hits, _Place._fields[1:], study.comparator)
-    ratios = ratios.withColumn("scope", scopes.of_drug(F.col("drug"))).join(chosen, list(_Place._fields))
-    odds = {
-        row.cell: row for row in ratios.join(study.concepts, "concept_id").where(study.is_shown()).collect()
-    }
+    by_period = by_month.groupBy("cell", "period", "reporter").agg(F.min("link").alias("link"))
+    courses = _courses(by_period, statistics.trends(population, by_month, ["scope"], ["cell"]))
+    examples = read_examples(study, by_period) if study.settings.text else {}
+    echoes, concept = (
+        _echoes(study, counts),
+        cache(lambda id_, name, watched: _concept(study, id_, name, watched)),
+    )
     cells = [
         Cell(
-            Concept(
-                clipped(row.concept_id),
-                clipped(row.name),
-                row.organ_class and clipped(row.organ_class),
-                row.watched,
-            ),
-            _figures(row, scopes.periods.series(series[number]), trends.get(number), odds.get(number)),
+            concept(row.concept_id, row.name, row.watched),
+            [
+                _view(row),
+                row.posts,
+                scopes.periods.series(dict(courses[number].series)),
+                _rounded(courses[number], "change_per_year", "low", "high", "direction"),
+                _rounded(row, *_OF_A_PAIR),
+                int(_place(row) in echoes),
+            ],
             examples.get(number, []),
         )
         for number, row in enumerate(counts)
     ]
-    return cells, eligible
+    return cells, {
+        "eligible": {_view(row): row.eligible for row in counts},
+        "allViews": len(counts) < MOST_CELLS,
+        "urgent": next((row.urgent for row in counts if row.urgency), 0),
+    }
 
 
-def _most_wanted(study: Study, population: DataFrame, hits: DataFrame) -> list[Row]:
-    """Watched concepts, and then the top of every view, reaching deeper into larger and more useful views."""
-    counted = statistics.counts(population, hits, ["scope"], _Place._fields[1:])
-    shown = counted.join(F.broadcast(study.concepts), "concept_id").where(study.is_shown())
-    view = Window.partitionBy(*_VIEW)
-    rank = F.row_number().over(view.orderBy(F.desc("posts"), "concept_id"))
-    lesser = F.expr(
-        "if(view_role in ('any', 'reaction'), 1, 3) * if(rolled_up, 2, 1) / pow(total_posts, 0.25)"
+def _hits(study: Study, scopes: Scopes) -> DataFrame:
+    levels = [study.hits(level).withColumn("level", F.lit(n)) for n, level in enumerate(_LEVELS)]
+    # With organ classes, the rolled-up list holds those and not the terms again.
+    is_wanted = "concept_id != mentioned" if study.has_organ_classes else "true"
+    levels[-1] = levels[-1].where(is_wanted).where(~F.col("concept_id").isin(_too_general(study)))
+    in_forum = F.when(F.col("view_role") == "any", scopes.of_forum())
+    return (
+        reduce(DataFrame.unionByName, levels)
+        .where("not is_copy")
+        .withColumn("view_role", F.explode(F.array(F.lit("any"), "role")))
+        .withColumn("scope", F.explode(F.array(F.lit(0), scopes.of_drug(F.col("drug")), in_forum)))
+        .dropna(subset=["view_role", "scope"])
     )
-    ranked = shown.withColumns({"wait": rank * lesser, "eligible": F.count("*").over(view)})
-    return ranked.orderBy(F.desc("watched"), "wait", *_Place._fields).limit(MOST_CELLS).collect()
 
 
-def _without_echoes(study: Study, counts: list[Row]) -> tuple[list[Row], dict[str, int]]:
-    """A broader concept with the very posts of one of its children says nothing new."""
-    nodes, posts = study.terminology.nodes, {_place(row): row.posts for row in counts if row.rolled_up}
-    echoes = {
+def _too_general(study: Study) -> list[str]:
+    """Those above half of what is mentioned and a tenth of the terminology, such as its root."""
+    terminology = study.terminology
+    below = Counter(top for id_ in study.mentioned for top in rolls_up_to(terminology, id_) - {id_})
+    return [
+        id_
+        for id_, count in below.items()
+        if 2 * count > len(study.mentioned)
+        and not study.has_organ_classes
+        and id_ not in study.watch_list
+        and 10 * len(terminology.descendants([id_])) > len(terminology.concepts)
+    ]
+
+
+def _pairs(study: Study, scopes: Scopes) -> DataFrame:
+    """The signals of concepts and of groups. What needs attention has an `urgency` above 0."""
+    concepts = signals(study).withColumn("level", F.lit(0))
+    groups = [signals(study, "grouped").withColumn("level", F.lit(1))] if study.groups_of else []
+    last_run = len(study.manifest.runs)
+    # Where a group is no signal, its concepts say all. One case that is merely off the label is noise.
+    is_urgent = f"""if(level = 0,
+        signal or serious or is_new or watched or (labelled <=> false and cases >= {study.settings.min_posts}),
+        signal and is_group)"""
+    urgency = """4 + 6 * int(serious) + 4 * int(signal) + 3 * int(labelled <=> false) + 3 * int(is_new)
+        + 3 * int(watched) - 3 * int(indication)"""
+    return (
+        reduce(DataFrame.unionByName, [concepts, *groups])
+        .withColumns(
+            {
+                "scope": scopes.of_drug(F.col("drug")),
+                "view_role": F.lit("reaction"),
+                "is_new": (F.col("first_run") == last_run) & F.lit(last_run > 1),
+                "is_group": F.col("concept_id").isin(sorted(_groups(study))),
+                "first_seen": F.col("first_seen").cast("string"),
+            }
+        )
+        .withColumn("urgency", F.expr(f"if({is_urgent}, {urgency}, 0)"))
+        .select(*_Place._fields, *_OF_A_PAIR)
+    )
+
+
+def _most_wanted(study: Study, scopes: Scopes, population: DataFrame, hits: DataFrame) -> list[Row]:
+    """What is watched or needs attention, and then the top of every view, deeper into larger and more useful ones."""
+    counted = statistics.counts(population, hits, ["scope"], _Place._fields[1:])
+    is_serious = F.col("concept_id").isin(sorted(study.serious & study.mentioned | _serious_groups(study)))
+    shown = (
+        counted.join(F.broadcast(study.concepts), "concept_id")
+        .join(_pairs(study, scopes), list(_Place._fields), "left")
+        .where(study.is_shown() | is_serious | F.expr("serious or is_new"))
+    )
+    view = Window.partitionBy("scope", "view_role", "level")
+    urgent = Window.partitionBy(F.expr("if(urgency > 0, -1, scope)"))
+    rank = F.row_number().over(view.orderBy(F.desc("posts"), "concept_id"))
+    lesser = "if(view_role in ('any', 'reaction'), 1, 3) * if(level = 2, 3, 1) / pow(total_posts, 0.25)"
+    ranked = shown.withColumns(
+        {
+            "wait": rank * F.expr(lesser),
+            "eligible": F.count("*").over(view),
+            "turn": F.row_number().over(urgent.orderBy(F.desc("urgency"), F.desc("posts"), *_Place._fields)),
+            "urgent": F.count("*").over(urgent),
+        }
+    )
+    is_first = F.expr(f"coalesce(urgency, 0) > 0 and turn <= {_MOST_URGENT}")
+    return (
+        ranked.orderBy(
+            F.desc("watched"), F.when(is_first, F.col("turn")).asc_nulls_last(), "wait", *_Place._fields
+        )
+        .limit(MOST_CELLS)
+        .select(*_Place._fields, "name", "watched", "posts", "eligible", "urgent", *_OF_A_PAIR)
+        .collect()
+    )
+
+
+def _groups(study: Study) -> dict[str, frozenset[str]]:
+    return {group.group_id: group.members for groups in study.groups_of.values() for group in groups}
+
+
+def _serious_groups(study: Study) -> set[str]:
+    return {id_ for id_, members in _groups(study).items() if members & study.mentioned <= study.serious}
+
+
+def _courses(by_period: DataFrame, trends: DataFrame) -> dict[int, Row]:
+    """Each cell's `series`, with its trend."""
+    series = by_period.groupBy("cell", "period").count().groupBy("cell")
+    rows = series.agg(F.collect_list(F.struct("period", "count")).alias("series")).join(
+        trends, "cell", "left"
+    )
+    wanted = rows.select("cell", "series", "change_per_year", "low", "high", "direction")
+    return {row.cell: row for row in wanted.collect()}
+
+
+def _echoes(study: Study, counts: list[Row]) -> set[_Place]:
+    """A broader concept with hardly more people than one of its children says nothing new."""
+    terminology = study.terminology
+    posts = {_place(row): row.posts for row in counts if _LEVELS[row.level] == "rolled_up"}
+    return {
         above
         for place, count in posts.items()
-        for parent in nodes[place.concept_id].parents
-        if posts.get(above := place._replace(concept_id=parent)) == count
+        for parent in terminology.nodes[place.concept_id].parents
+        if (above := place._replace(concept_id=parent)) in posts
+        and count >= _SHARE_OF_AN_ECHO * posts[above]
         and parent not in study.watch_list
-        and place.concept_id not in study.terminology.ancestors(parent)
+        and place.concept_id not in terminology.ancestors(parent)
     }
-    eligible = {_view(row): row.eligible for row in counts}
-    for echo in echoes:
-        eligible[_view(echo)] -= 1
-    return [row for row in counts if _place(row) not in echoes], eligible
 
 
-def _series(of_posts: DataFrame) -> list[Row]:
-    by_period = of_posts.groupBy("cell", "period").count()
-    return by_period.groupBy("cell").agg(F.collect_list(F.struct("period", "count"))).collect()
-
-
-def _examples(study: Study, of_posts: DataFrame) -> dict[int, list[Example]]:
-    """Drawn by a hash, so that none is picked for what it says: one from each period, and then a second."""
-    draw = ("is_copy", F.xxhash64("key"))
-    in_period = F.row_number().over(Window.partitionBy("cell", "period").orderBy(*draw))
-    in_cell = F.row_number().over(Window.partitionBy("cell").orderBy("turn", *draw))
-    drawn = (
-        of_posts.withColumn("turn", in_period)
-        .where(F.col("turn") <= _MOST_EXAMPLES_OF_A_CELL)
-        .withColumn("number", in_cell)
-        .where(F.col("number") <= _MOST_EXAMPLES_OF_A_CELL)
-        .orderBy(F.expr("cast(number - 1 as long) * (cell + 1)"), "cell")
-        .limit(MOST_EXAMPLES)
-        .select("cell", "number", "key", "period", "link.*")
+def _concept(study: Study, id_: str, name: str, watched: bool) -> Concept:
+    if (concept := study.terminology.by_id.get(id_)) is None:
+        return Concept(clipped(id_), clipped(name), watched=watched, is_group=True)
+    soc = organ_class(study.terminology, id_)
+    return Concept(
+        *(clipped(id_), clipped(name), soc and clipped(soc), watched, id_ in study.serious),
+        groups=tuple(clipped(group.group_id) for group in study.groups_of.get(id_, [])[:_MOST_GROUPS]),
+        synonyms=tuple(clipped(synonym, 60) for synonym in concept.synonyms[:_MOST_SYNONYMS]),
     )
-    day = utc_day("unix_seconds(date)").cast("string").alias("day")
-    short_url = F.when(F.length("url") <= _LONGEST_URL, F.col("url")).alias("url")
-    posts = study.stored.select(post_key(), "site", "forum", "post_id", short_url, day)
-    rows = with_passages(
-        posts.join(F.broadcast(drawn), "key"),
-        field_texts(study.stored),
-        before=(f"start - {READ}", "start"),
-        span=("start", f"least(`end`, start + {READ})"),
-        after=("`end`", f"`end` + {READ}"),
-    )
-    examples = defaultdict(list)
-    for row in sorted(rows.collect(), key=lambda row: row.number):
-        source = " · ".join(clipped(part, 60) for part in (row.site, row.forum, row.post_id) if part)
-        url = row.url if _WEB_ADDRESS.match(row.url or "") else None
-        about = (row.period, row.day, row.drug and clipped(row.drug), row.role, source, url)
-        examples[row.cell].append(Example(*excerpt(row.before, row.span, row.after), *about))
-    return examples
 
 
-def _figures(count: Row, series: list[int], trend: Row | None, odds: Row | None) -> list[Any]:
-    def rounded(row: Row | None, *names: str) -> list[Any] | None:
-        if row is None or row[names[0]] is None:
-            return None
-        return [float(f"{row[name]:.4g}") if isinstance(row[name], float) else row[name] for name in names]
+def _rounded(row: Row, *names: str) -> list[Any] | None:
+    def short(value: Any) -> Any:
+        if isinstance(value, float):
+            return float(f"{value:.4g}")
+        return int(value) if isinstance(value, bool) else value
 
-    sizes = ("posts", "total_posts", "comparator_posts", "comparator_total_posts")
-    return [
-        _view(count),
-        rounded(count, "posts", "authors", "unknown_author_posts", "low", "high"),
-        series,
-        rounded(trend, "change_per_year", "low", "high", "direction"),
-        rounded(odds, "odds_ratio", "low", "high", *sizes),
-    ]
+    return None if row[names[0]] is None else [short(row[name]) for name in names]
 
 
 def _place(row: Row) -> _Place:
     return _Place(*(row[name] for name in _Place._fields))
 
 
-def _view(cell: Row | _Place) -> str:
-    return f"{cell.scope} {cell.view_role} {int(cell.rolled_up)}"
+def _view(row: Row) -> str:
+    return f"{row.scope} {row.view_role} {row.level}"

@@ -1,8 +1,8 @@
 """The sets of posts that the report offers: all of them, each drug's and each forum's. And its periods."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, NamedTuple
 
 from pyspark.sql import Column, DataFrame, Row, Window
@@ -13,9 +13,11 @@ from mcn_lib.reporting.linked import UNKNOWN
 from mcn_lib.reporting.page.budget import clipped
 from mcn_lib.reporting.study import Study
 
-MOST_DRUGS, MOST_FORUMS, MOST_PERIODS, MOST_NAMES = 100, 20, 30, 4
+MOST_DRUGS, MOST_FORUMS, MOST_PERIODS, MOST_NAMES = 1000, 20, 30, 4
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_ANY_TIME = -1
+_SURE_OF_A_PLACE = 100
 
 
 class Periods(NamedTuple):
@@ -50,7 +52,8 @@ class Periods(NamedTuple):
         return [f"to {labels[0]}", *labels[1:]] if self.has_earlier else labels
 
     def series(self, posts_by_period: dict[int | None, int]) -> list[int]:
-        return [posts_by_period.get(period, 0) for period in range(self.length)]
+        """Those with no date come last."""
+        return [posts_by_period.get(period, 0) for period in (*range(self.length), None)]
 
 
 @dataclass
@@ -60,6 +63,7 @@ class Scopes:
     drugs: list[str]
     forums: list[str]
     periods: Periods
+    drugs_left_out: int
     shown: list[dict[str, Any]]
 
     def of_drug(self, drug: Column) -> Column:
@@ -73,39 +77,49 @@ class Scopes:
         return posts.withColumn("scope", F.explode(every)).where("scope is not null")
 
     def as_shown(self) -> dict[str, Any]:
-        return {"scopes": self.shown, "periods": self.periods.labels(), "unit": self.periods.unit}
+        periods = {"periods": self.periods.labels(), "unit": self.periods.unit}
+        return {"scopes": self.shown, "drugsLeftOut": self.drugs_left_out, **periods}
 
 
 def read_scopes(study: Study) -> Scopes:
-    posts, settings = study.posts, study.settings
+    posts, settings = study.posts.where("not is_copy"), study.settings
     # Where a patient typed the drug's name, it is their text.
     fewest = 1 if settings.text else study.config.mining.min_phrase_posts
-    drugs = study.drugs(settings.drugs, "report.drugs")[:MOST_DRUGS]
-    drugs = drugs or _commonest(posts, F.explode("drugs"), MOST_DRUGS, fewest)
-    forums = _commonest(posts, _forum(), MOST_FORUMS, 1)
-    [dates] = posts.agg(F.min("month_number"), F.max("month_number")).collect()
-    scopes = Scopes(drugs, forums if len(forums) > 1 else [], Periods.covering(*dates), [])
+    found = _largest(posts)
+    if settings.drugs:
+        drugs = study.drugs(settings.drugs, "report.drugs")
+        drugs, drug_count = drugs[:MOST_DRUGS], len(drugs)
+    else:
+        drug_count = found["drug"][0].of_its_kind if found["drug"] else 0
+        drugs = [
+            row.label
+            for row in found["drug"]
+            if row.people >= fewest or study.drug_names.resolve(row.label).how != "as given"
+        ]
+    forums = [row.label for row in found["forum"][:MOST_FORUMS]] if len(found["forum"]) > 1 else []
+    periods = Periods.covering(*next(((row.first, row.last) for row in found["all"]), (None, None)))
+    scopes = Scopes(drugs, forums, periods, drug_count - len(drugs), [])
 
-    population = scopes.population(posts)
-    totals = {row.scope: row for row in statistics.totals(population, ["scope"]).collect()}
+    times = F.explode(F.array(F.lit(_ANY_TIME), periods.of_post()))
     by_period: dict[int, dict[int | None, int]] = defaultdict(dict)
-    for scope, period, count in population.groupBy("scope", scopes.periods.of_post()).count().collect():
-        by_period[scope][period] = count
-    names = _names(posts, drugs, fewest)
+    for row in statistics.totals(
+        scopes.population(posts).withColumn("period", times), ["scope", "period"]
+    ).collect():
+        by_period[row.scope][row.period] = row.total_posts
+    names = _names(posts, scopes, fewest)
+    labelled = {row.drug for row in study.expected.select("drug").collect()} if settings.expected else set()
     # A profile, a blog or a chat is named after a person, and nothing tells those from other forums and sites.
-    titles = [forum if settings.text else f"Forum {n}" for n, forum in enumerate(scopes.forums, 1)]
-    labels = [("all", "All posts"), *(("drug", d) for d in drugs), *(("forum", f) for f in titles)]
+    titles = [forum if settings.text else f"Forum {n}" for n, forum in enumerate(forums, 1)]
+    labels = [("all", "All drugs"), *(("drug", d) for d in drugs), *(("forum", f) for f in titles)]
     for scope, (kind, label) in enumerate(labels):
-        total = totals.get(scope) or Row(total_posts=0, total_authors=None)
         scopes.shown.append(
             {
                 "kind": kind,
                 "label": clipped(label),
-                "names": names[label] if kind == "drug" else [],
-                "posts": total.total_posts,
-                "authors": total.total_authors,
-                "undated": by_period[scope].get(None, 0),
-                "series": scopes.periods.series(by_period[scope]),
+                "names": names[scope],
+                "people": by_period[scope].get(_ANY_TIME, 0),
+                "series": periods.series(by_period[scope]),
+                "hasLabel": kind == "drug" and label in labelled,
             }
         )
     return scopes
@@ -117,31 +131,57 @@ def _forum() -> Column:
     return F.when(label == "", UNKNOWN).otherwise(label)
 
 
-def _commonest(posts: DataFrame, value: Column, most: int, fewest_people: int) -> list[str]:
-    counted = _counted(posts.select("key", "author", value.alias("value")), ["value"], fewest_people)
-    return [row.value for row in counted.orderBy(F.desc("count"), "value").limit(most).collect()]
-
-
-def _names(posts: DataFrame, drugs: list[str], fewest_people: int) -> dict[str, list[str]]:
-    """What else the posts call each drug, so that a search for a brand finds it."""
-    used = posts.selectExpr("key", "author", "inline(names)").where(
-        F.col("drug").isin(drugs) & F.expr("lower(name) != lower(drug)")
+def _largest(posts: DataFrame) -> dict[str, list[Row]]:
+    """Of each kind, the largest first. Past the commonest drugs, one with a serious case has the better claim."""
+    scopes = """inline(concat(
+        array(('all' as kind, '' as label, false as serious), ('forum' as kind, forum as label, false as serious)),
+        transform(drugs, d -> ('drug' as kind, d as label, exists(cases, c -> c.serious and c.drug = d) as serious))))"""
+    counted = (
+        posts.withColumn("forum", _forum())
+        .selectExpr("key", "author", "month_number", scopes)
+        .groupBy("kind", "label")
+        .agg(
+            statistics.people().alias("people"),
+            F.max("serious").alias("serious"),
+            F.min("month_number").alias("first"),
+            F.max("month_number").alias("last"),
+        )
     )
-    counted = _counted(used.withColumn("name", F.initcap("name")), ["drug", "name"], fewest_people)
-    rank = F.row_number().over(Window.partitionBy("drug").orderBy(F.desc("count"), "name"))
+    kind = Window.partitionBy("kind")
+    claim = (F.col("rank") > _SURE_OF_A_PLACE) & ~F.col("serious")
+    rows = (
+        counted.withColumn("rank", F.row_number().over(kind.orderBy(F.desc("people"), "label")))
+        .withColumn("of_its_kind", F.count("*").over(kind))
+        .withColumn("place", F.row_number().over(kind.orderBy(claim, "rank")))
+        .where(F.col("place") <= MOST_DRUGS)
+        .collect()
+    )
+    found = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.rank):
+        found[row.kind].append(row)
+    return found
+
+
+def _names(posts: DataFrame, scopes: Scopes, fewest_people: int) -> dict[int, list[str]]:
+    """What else the posts call each drug, so that a search for a brand finds it."""
+    rank = F.row_number().over(Window.partitionBy("scope").orderBy(F.desc("people"), "name"))
+    rows = (
+        posts.selectExpr("key", "author", "inline(names)")
+        .where("lower(name) != lower(drug)")
+        .groupBy(scopes.of_drug(F.col("drug")).alias("scope"), F.initcap("name").alias("name"))
+        .agg(statistics.people().alias("people"))
+        .where(F.col("scope").isNotNull() & (F.col("people") >= fewest_people))
+        .withColumn("rank", rank)
+        .where(F.col("rank") <= MOST_NAMES)
+        .collect()
+    )
     names = defaultdict(list)
-    for row in counted.withColumn("rank", rank).where(F.col("rank") <= MOST_NAMES).orderBy("rank").collect():
-        names[row.drug].append(clipped(row.name, 60))
+    for row in sorted(rows, key=lambda row: row.rank):
+        names[row.scope].append(clipped(row.name, 60))
     return names
 
 
-def _counted(uses: DataFrame, columns: list[str], fewest_people: int) -> DataFrame:
-    counted = uses.groupBy(*columns).agg(F.count("*").alias("count"), statistics.people().alias("people"))
-    return counted.where(F.col("people") >= fewest_people)
-
-
 def _number(value: Column, values: list[str], first: int) -> Column:
-    if not values:
-        return F.lit(None).cast("int")
-    pairs = chain.from_iterable((known, number) for number, known in enumerate(values, first))
-    return F.create_map(*map(F.lit, pairs))[value]
+    """One literal, since a thousand would each take a call to Spark."""
+    numbers = json.dumps({known: number for number, known in enumerate(values, first)})
+    return F.from_json(F.lit(numbers), "map<string, int>")[value]
