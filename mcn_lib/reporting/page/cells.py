@@ -15,6 +15,7 @@ from mcn_lib.reporting.page.examples import read_examples
 from mcn_lib.reporting.page.scopes import Scopes
 from mcn_lib.reporting.signals import signals
 from mcn_lib.reporting.study import Level, Study
+from mcn_lib.terminology import Terminology
 
 MOST_CELLS = 30_000
 
@@ -80,9 +81,11 @@ def read_cells(study: Study, scopes: Scopes) -> tuple[list[Cell], dict[str, Any]
 
 def _hits(study: Study, scopes: Scopes) -> DataFrame:
     levels = [study.hits(level).withColumn("level", F.lit(n)) for n, level in enumerate(_LEVELS)]
-    # With organ classes, the rolled-up list holds those and not the terms again.
-    is_wanted = "concept_id != mentioned" if study.has_organ_classes else "true"
-    levels[-1] = levels[-1].where(is_wanted).where(~F.col("concept_id").isin(_too_general(study)))
+    if study.has_organ_classes:
+        levels[-1] = levels[-1].where("concept_id != mentioned")
+    else:
+        general = too_general(study.terminology, study.mentioned) - set(study.watch_list)
+        levels[-1] = levels[-1].where(~F.col("concept_id").isin(sorted(general)))
     in_forum = F.when(F.col("view_role") == "any", scopes.of_forum())
     return (
         reduce(DataFrame.unionByName, levels)
@@ -93,18 +96,14 @@ def _hits(study: Study, scopes: Scopes) -> DataFrame:
     )
 
 
-def _too_general(study: Study) -> list[str]:
+def too_general(terminology: Terminology, mentioned: set[str]) -> set[str]:
     """Those above half of what is mentioned and a tenth of the terminology, such as its root."""
-    terminology = study.terminology
-    below = Counter(top for id_ in study.mentioned for top in rolls_up_to(terminology, id_) - {id_})
-    return [
+    below = Counter(top for id_ in mentioned for top in rolls_up_to(terminology, id_) - {id_})
+    return {
         id_
         for id_, count in below.items()
-        if 2 * count > len(study.mentioned)
-        and not study.has_organ_classes
-        and id_ not in study.watch_list
-        and 10 * len(terminology.descendants([id_])) > len(terminology.concepts)
-    ]
+        if 2 * count > len(mentioned) and 10 * len(terminology.descendants([id_])) > len(terminology.concepts)
+    }
 
 
 def _pairs(study: Study, scopes: Scopes) -> DataFrame:

@@ -135,7 +135,8 @@ def _largest(posts: DataFrame) -> dict[str, list[Row]]:
     """Of each kind, the largest first. Past the commonest drugs, one with a serious case has the better claim."""
     scopes = """inline(concat(
         array(('all' as kind, '' as label, false as serious), ('forum' as kind, forum as label, false as serious)),
-        transform(drugs, d -> ('drug' as kind, d as label, exists(cases, c -> c.serious and c.drug = d) as serious))))"""
+        transform(drugs, d -> (
+            'drug' as kind, d as label, exists(cases, c -> c.serious and c.drug = d) as serious))))"""
     counted = (
         posts.withColumn("forum", _forum())
         .selectExpr("key", "author", "month_number", scopes)
