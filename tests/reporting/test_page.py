@@ -13,6 +13,8 @@ import mcn_lib
 from mcn_lib import Results
 from mcn_lib.files import storage
 from mcn_lib.reporting.page import filled
+from mcn_lib.reporting.page.cases import read_cases
+from mcn_lib.reporting.page.scopes import read_scopes
 from mcn_lib.scoring import case_decisions
 
 OTHER_DRUGS = [
@@ -422,16 +424,6 @@ def test_the_copy_for_sharing_holds_no_patients_words_or_names(browser, report, 
             assert not page.locator("figure").count()
 
 
-def test_a_chosen_drug_is_the_one_offered(browser, spark, folder):
-    config = {"report": {"drugs": ["Advil"], "serious_file": str(folder / "serious_file.txt")}}
-    with closing(Results.load(spark, folder / "scores", config)) as results:
-        path = results.write_report(folder / "advil.html")
-    with opened(browser, path) as page:
-        assert page.inner_text("#list h2") == "Needs attention: Ibuprofen"
-        page.select_option("#scope", "0")
-        assert page.locator(".tiles b").all_inner_texts()[:2] == ["1", "1"]
-
-
 def test_an_output_whose_posts_are_all_deleted_has_a_report(browser, spark, scored, tmp_path):
     with closing(Results.load(spark, scored([]))) as results:
         path = results.write_report(tmp_path / "empty.html")
@@ -440,3 +432,11 @@ def test_an_output_whose_posts_are_all_deleted_has_a_report(browser, spark, scor
         for place in range(len(TABS)):
             follow(page, f"#tabs a >> nth={place}")
             assert page.locator("h2:visible").count() == 1
+
+
+def test_a_chosen_drug_is_the_one_offered(spark, folder):
+    settings = {"drugs": ["Advil"], "serious_file": str(folder / "serious_file.txt")}
+    with closing(Results.load(spark, folder / "scores", {"report": settings})) as results:
+        scopes = read_scopes(results._study)
+        assert (scopes.drugs, scopes.drugs_left_out) == (["Ibuprofen"], 0)
+        assert [case["scope"] for case in read_cases(results._study, scopes).serious] == [1]
