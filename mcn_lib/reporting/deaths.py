@@ -11,9 +11,13 @@ from mcn_lib.text.tokens import word_set, words
 DEATHS = ["Fatal outcome", "=Death", "Sudden death", "Completed suicide"]
 
 _THE_WRITER = word_set("i me myself im i'm ive i've i'd i'll")
-_SOMEONE_ELSE = word_set("he she him his her they their patient")
+_SOMEONE_ELSE = word_set("he she him his her patient")
 _NO_OWNERS = word_set("it's that's there's what's")
 _DYING = word_set("died passed killed committed")
+# The tagger has met few deaths, and marks stray words in any grim story.
+_OF_DEATH = re.compile(
+    r"\b(?:die|dy|dea[dt]|deceas|pass|kill|fatal|suicid|life|lost|gone|buri|surviv|wake|woke)", re.I
+)
 _NARROWLY = re.compile(r"\b(?:almost|nearly|near (?:to )?death|close to)\b")
 _REACH_OF_NARROWLY = 3
 
@@ -46,7 +50,11 @@ class Deaths:
 
     def _facts(self, linked: Linked) -> Iterator[LinkedFact]:
         for fact in linked.facts:
-            if fact.kind != "death" or _is_a_death(fact, linked):
+            if fact.kind != "death":
+                yield fact
+            elif not _OF_DEATH.search(fact.words):
+                continue
+            elif _is_a_death(fact, linked):
                 yield fact
             elif _is_narrow(fact):
                 yield fact._replace(kind="danger")

@@ -1,10 +1,14 @@
 """The table of signals. docs/signals.md describes each column."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting.disproportion import MEASURES, SIZES, disproportion
 from mcn_lib.reporting.study import Level, Study
+
+
+def is_signal(min_cases: int) -> Column:
+    return (F.col("cases") >= min_cases) & (F.col("ic_low") > 0)
 
 
 def compared(
@@ -15,7 +19,7 @@ def compared(
     hits = hits.where(F.col("role") == role) if role else hits
     hits = hits if until is None else hits.where(F.col("first_run") <= until)
     table = disproportion(hits, study.settings.strata, study.comparator)
-    return table.withColumn("signal", (F.col("cases") >= study.settings.min_posts) & (F.col("ic_low") > 0))
+    return table.withColumn("signal", is_signal(study.settings.min_posts))
 
 
 def signals(study: Study, level: Level = "concept") -> DataFrame:

@@ -82,6 +82,8 @@ def test_the_reason_to_stop_is_in_its_sentence_and_is_never_withdrawal(cases):
     assert case["stop_reason"] == ["Rash"]
     [case] = cases("It gave me [nausea]. I quit, which gave me [withdrawal].", {"quit": "stopped"})
     assert case["stop_reason"] == ["Nausea"]
+    [case] = cases("It gave me [nausea]. I quit, and got a [rash:reaction].", {"quit": "stopped"})
+    assert case["stop_reason"] == ["Nausea"]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +115,7 @@ def test_any_person_dies_but_a_pet_is_no_case(cases):
         cases(f"My {who} died.", {"died": "death"})[0]["outcome"] for who in ("lodger", "close friend")
     ] == ["died"] * 2
     assert cases("My dog died.", {"died": "death"}) == []
+    assert cases("He was ruined.", {"ruined": "death"}) == []
 
 
 def test_a_serious_event_of_unclear_cause_is_flagged_and_is_no_reaction(cases):

@@ -9,7 +9,7 @@ from mcn_lib.reporting.linking import Finding, Linked, LinkedFact
 from mcn_lib.reporting.lists.names import concept_names
 from mcn_lib.tagging.labels import FactKind
 from mcn_lib.terminology import Terminology
-from mcn_lib.text.tokens import plain_text
+from mcn_lib.text.tokens import plain_text, word_set
 
 LACK_OF_EFFECT, UNCERTAIN = "Lack of effect", " (uncertain)"
 OUTCOMES: dict[FactKind, str] = {"death": "died", "disability": "lasting harm", "recovered": "recovered"}
@@ -37,6 +37,7 @@ _CONCEPTS_OF: dict[FactKind, list[str]] = {
     "misuse": ["Drug abuse", "Drug misuse", "Drug dependence"],
     "ineffective": ["Drug ineffective"],
 }
+_CAUSES = word_set("because due cause caused causing causes cuz gave made makes effects")
 _MOSTLY_HISTORY = ["Cancer", "Neoplasm", "Epilepsy", *DEATHS]
 _MOST_STATEMENTS, _LONGEST_STATEMENT = 5, 200
 
@@ -151,20 +152,34 @@ class CaseReader:
     def _stop_reasons(
         self, findings: list[Finding], facts: list[LinkedFact], kinds: set[FactKind]
     ) -> list[str]:
-        """The reactions in the sentence that says so, or else all. Withdrawal follows a stop, and is no reason."""
-        possible = [f for f in findings if self._kind_of.get(f.link.concept_id) != "ineffective"]
-        possible = [finding for finding in possible if "withdrawal" not in finding.name.lower()]
-        stops = [(fact.field, fact.start) for fact in facts if fact.kind == "stopped"][:_MOST_STATEMENTS]
-        named = [
+        """The reactions in the sentence that says so, or else all. What followed the stop is no reason for it."""
+        stops = sorted(_place(fact.field, fact.start) for fact in facts if fact.kind == "stopped")
+        possible = [
+            finding
+            for finding in findings
+            if not finding.link.is_treated
+            and self._kind_of.get(finding.link.concept_id) != "ineffective"
+            and "withdrawal" not in finding.name.lower()
+        ]
+        led_to_it = [
             finding
             for finding in possible
-            for link in [finding.link]
-            if any(
-                field == link.field and link.sentence_start <= at < link.sentence_end for field, at in stops
-            )
+            if _place(finding.link.field, finding.link.start) < stops[-1]
+            or not _CAUSES.isdisjoint(finding.before)
         ]
-        reasons = list(dict.fromkeys(finding.name for finding in named or possible))
+        beside_it = [
+            finding
+            for finding in led_to_it
+            for link in [finding.link]
+            for stop in stops[:_MOST_STATEMENTS]
+            if _place(link.field, link.sentence_start) <= stop < _place(link.field, link.sentence_end)
+        ]
+        reasons = list(dict.fromkeys(finding.name for finding in beside_it or led_to_it or possible))
         return reasons + [LACK_OF_EFFECT] * ("ineffective" in kinds)
+
+
+def _place(field: str, offset: int) -> tuple[bool, int]:
+    return field == "text", offset
 
 
 def patient_of(post: Mapping[str, Any], linked: Linked) -> Patient:

@@ -1,0 +1,66 @@
+"""False and found signals among simulated drugs.
+
+    python benchmarks/signals.py
+
+Each drug has its own size and share of happy reviews, and writes on two sites that favour other problems.
+"""
+
+from collections.abc import Iterator
+
+import click
+import numpy as np
+import pandas as pd
+from tabulate import tabulate
+
+from mcn_lib.cli.session import command_session
+from mcn_lib.config import load_config
+from mcn_lib.reporting.disproportion import disproportion
+from mcn_lib.reporting.signals import is_signal
+
+_CONCEPTS, _PLANTED_CASES, _EXCESS = 150, 20, 3
+
+
+def reports(drugs: int, planted: bool, random: np.random.Generator) -> Iterator[tuple[str, str, int, str]]:
+    """A row for each reaction. A planted drug has the concept of its own number in 20 posts, on average."""
+    unhappy = random.integers(200, 1000, drugs)
+    common = np.geomspace(0.1, 0.001, _CONCEPTS)
+    for drug, size in enumerate(unhappy):
+        rare = _PLANTED_CASES / unhappy / _EXCESS
+        rare[drug] *= _EXCESS if planted else 1
+        happy_share, site_share = random.uniform(0, 0.8), random.random()
+        for post in range(round(size / (1 - happy_share))):
+            site = int(random.random() < site_share)
+            rates = np.concatenate([rare, common[::-1] if site else common]) * (post < size)
+            for concept in np.flatnonzero(random.random(len(rates)) < rates):
+                yield f"{drug} {post}", str(drug), site, str(concept)
+
+
+@click.command(help=__doc__)
+@click.option("--drugs", default=40, show_default=True)
+def main(drugs: int) -> None:
+    config, rows = load_config(), []
+    with command_session(config, "export") as spark:
+        spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")
+        for planted in (False, True):
+            posts = pd.DataFrame(
+                reports(drugs, planted, np.random.default_rng(0)),
+                columns=["key", "drug", "site", "concept_id"],
+            )
+            hits = spark.createDataFrame(posts).selectExpr(
+                "*", "key as reporter", "cast(null as date) as day"
+            )
+            for strata in (["site"], []):
+                table = disproportion(hits, strata, []).withColumn(
+                    "signal", is_signal(config.report.min_posts)
+                )
+                pairs = pd.DataFrame(row.asDict() for row in table.collect())
+                is_planted = planted & (pairs.drug == pairs.concept_id)
+                found = 100 * pairs.signal[is_planted].sum() / drugs if planted else None
+                rows.append(
+                    [planted, strata or "none", len(pairs), 100 * pairs.signal[~is_planted].mean(), found]
+                )
+    print(tabulate(rows, ["planted", "strata", "pairs", "false, %", "found, %"], "github", ".1f"))
+
+
+if __name__ == "__main__":
+    main()
