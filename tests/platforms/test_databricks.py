@@ -4,6 +4,7 @@ import errno
 import io
 import tomllib
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -33,8 +34,12 @@ def test_a_workbook_is_written_to_a_volume(tmp_path, monkeypatch):
     path = storage.locate(tmp_path / "counts.xlsx")
     with monkeypatch.context() as patch:
         patch.setattr(type(path), "open", lambda self, mode: VolumeFile(self.path, mode))
-        with pytest.raises(OSError, match="not supported"), path.open("wb") as stream:
-            openpyxl.Workbook().save(stream)
+        with (
+            path.open("wb") as stream,
+            pytest.raises(OSError, match="not supported"),
+            ZipFile(stream, "w") as plain,
+        ):
+            plain.writestr("sheet", "cells")
         write_rows(path, ["name", "posts"], [["Rash", 3]])
     assert list(openpyxl.load_workbook(path).active.values) == [("name", "posts"), ("Rash", 3)]
 
