@@ -86,12 +86,13 @@ def _hits(study: Study, scopes: Scopes) -> DataFrame:
     else:
         general = too_general(study.terminology, study.mentioned) - set(study.watch_list)
         levels[-1] = levels[-1].where(~F.col("concept_id").isin(sorted(general)))
-    in_forum = F.when(F.col("view_role") == "any", scopes.of_forum())
+    in_forum = F.when(F.col("view_role") == "any", F.col("of_forum"))
     return (
         reduce(DataFrame.unionByName, levels)
         .where("not is_copy")
+        .withColumns({"of_drug": scopes.of_drug(F.col("drug")), "of_forum": scopes.of_forum()})
         .withColumn("view_role", F.explode(F.array(F.lit("any"), "role")))
-        .withColumn("scope", F.explode(F.array(F.lit(0), scopes.of_drug(F.col("drug")), in_forum)))
+        .withColumn("scope", F.explode(F.array(F.lit(0), "of_drug", in_forum)))
         .dropna(subset=["view_role", "scope"])
     )
 
