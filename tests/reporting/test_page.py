@@ -206,7 +206,7 @@ def test_it_opens_on_what_needs_attention(browser, report):
         cases = page.locator("article").all_inner_texts()
         assert [case.split()[0] for case in cases[:1]] == ["Sertraline"]
         assert len(cases) == 3
-        assert all(part in cases[0] for part in ("new", "age 61", "Vomiting (not on label)", "[email]"))
+        assert all(part in cases[0] for part in ("new", "age 61", "Not on the label: Vomiting", "[email]"))
         assert page.locator("article mark").all_inner_texts() == ["vomiting"] * 3
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 _LONGEST_LABEL = 120
@@ -68,10 +69,10 @@ def fitted(cells: Sequence[Cell], room: int) -> dict[str, Any]:
     concepts: dict[Concept, int] = {}
     examples: dict[Example, int] = {}
     rows: list[list[Any]] = []
-    used = _ROOM_FOR_KEYS
+    used, size_of = _ROOM_FOR_KEYS, cache(_size)
 
     def cost(item: Any, known: dict[Any, int]) -> int:
-        return len(str(known.get(item, len(known)))) + 1 + (0 if item in known else _size(item))
+        return len(str(known.get(item, len(known)))) + 1 + (0 if item in known else size_of(item))
 
     for cell in cells:
         first = cell.examples[:1]

@@ -116,8 +116,8 @@ def _pairs(study: Study, scopes: Scopes) -> DataFrame:
     is_urgent = f"""if(level = 0,
         signal or serious or is_new or watched or (labelled <=> false and cases >= {study.settings.min_posts}),
         signal and is_group)"""
-    urgency = """4 + 6 * int(serious) + 4 * int(signal) + 3 * int(labelled <=> false) + 3 * int(is_new)
-        + 3 * int(watched) - 3 * int(indication)"""
+    urgency = """4 + 6 * int(serious) + 4 * int(signal) + 3 * int(is_new) + 3 * int(watched)
+        + 3 * int(level = 0 and labelled <=> false) - 3 * int(indication)"""
     return (
         reduce(DataFrame.unionByName, [concepts, *groups])
         .withColumns(

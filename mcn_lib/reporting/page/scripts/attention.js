@@ -1,15 +1,15 @@
 // What needs attention.
 
 const KINDS = {
-  serious: { title: "Serious reactions", has: (pair) => pair.serious },
-  unlabelled: { title: "Not on the label", has: (pair) => pair.labelled === 0 },
-  new: { title: `New in run ${lastRun.run}`, has: (pair) => pair.isNew },
-  signals: { title: "Signals", has: (pair) => pair.signal },
+  serious: { title: "Serious reactions", has: ({ pair, level }) => level === "concept" && pair.serious },
+  unlabelled: { title: "Not on the label", has: ({ pair, level }) => level === "concept" && pair.labelled === 0 },
+  new: { title: `New in run ${lastRun.run}`, has: ({ pair, level }) => level === "concept" && pair.isNew },
+  signals: { title: "Signals", has: ({ pair }) => pair.signal },
 };
 const urgentCells = cells.filter((cell) => cell.pair?.urgency);
-// A group with the very cases of one of its concepts is that concept again.
+// A group with hardly more cases than one of its concepts is that concept again.
 const urgent = urgentCells
-  .filter((cell) => cell.level === "concept" || !membersOf(cell).some((member) => member.pair?.signal && member.people === cell.people))
+  .filter((cell) => cell.level === "concept" || !membersOf(cell).some((member) => member.pair?.signal && member.people >= 0.9 * cell.people))
   .sort((a, b) => b.pair.urgency - a.pair.urgency || b.people - a.people || b.pair.icLow - a.pair.icLow);
 
 function labelNotice(scope) {
@@ -17,7 +17,7 @@ function labelNotice(scope) {
   if (scope.hasLabel || !drugs.length || labelled.length === drugs.length) return null;
   if (scope === everything && labelled.length) {
     const which = labelled.length > 3 ? counted(labelled.length, "drug") : labelled.map((drug) => drug.label).join(" and ");
-    return notice(`A label was given only for ${which}. What the others' labels lack is not known.`);
+    return notice(`A label was given only for ${which}. Other drugs are not judged.`);
   }
   return notice(`No label was given${labelled.length ? ` for ${scope.label}` : ""}, so nothing can be marked as not on it. `
     + 'Give labels with "mcn report --expected".');
@@ -31,7 +31,7 @@ function tiles(scope, rows, only) {
   };
   const about = {
     serious: "from one post", unlabelled: "serious, new or repeated", new: "first ever for the drug",
-    signals: `${counted(data.minPosts, "case")} or more, IC025 above 0`,
+    signals: `${data.minPosts}+ cases, IC025 > 0`,
   };
   return element(
     "div", { className: "tiles" },
@@ -41,7 +41,7 @@ function tiles(scope, rows, only) {
     ),
     Object.entries(KINDS).map(([name, kind]) => choice(
       kind === only, { ...FROM_THE_TOP, only: kind === only ? "" : name },
-      element("b", {}, unknown[name] ? "–" : whole(rows.filter((cell) => kind.has(cell.pair)).length)), ` ${kind.title}`,
+      element("b", {}, unknown[name] ? "–" : whole(rows.filter(kind.has).length)), ` ${kind.title}`,
       quiet(unknown[name] || about[name]),
     )),
   );
@@ -52,7 +52,7 @@ const IC_COLUMN = { title: "IC025", kind: "number", show: ({ pair }) => (pair ? 
 function showAttention(scope, words) {
   const only = Object.hasOwn(KINDS, state.only) ? KINDS[state.only] : null;
   const found = urgent.filter((cell) => isOf(scope, cell.scope.number) && isFound(cell, words));
-  const rows = found.filter((cell) => !only || only.has(cell.pair));
+  const rows = found.filter((cell) => !only || only.has(cell));
   const chosen = chosenRow(rows, (cell) => cell.concept.id === state.row && cell.scope.label === state.of);
   const [shown, more] = paged(rows, 25, "row", chosen);
   const name = (cell) => [

@@ -16,7 +16,7 @@ function withMarks(text, marks = []) {
 
 function caseCard(item) {
   const line = (name, value) => present([value]).length > 0 && element("p", {}, quiet(`${name}: `), value);
-  const reaction = ([name, isOff]) => (isOff ? element("span", { className: "off-label" }, name, " (not on label)") : name);
+  const [others, unlabelled] = [0, 1].map((kind) => (item.reactions ?? []).filter(([, isOff]) => isOff === kind).map(([name]) => name).join("; "));
   return element(
     "article", {},
     element(
@@ -25,7 +25,8 @@ function caseCard(item) {
         "h3", { tabIndex: -1 }, drugOf(item), item.why?.map((why) => tag(why, "serious")), item.status && tag(item.status, "new"),
         present([item.followUp && "follow-up", item.review, item.also]).map((text) => tag(text)),
       ),
-      line("Reactions", spaced((item.reactions ?? []).map(reaction), "; ")),
+      line("Not on the label", unlabelled && element("span", { className: "off-label" }, unlabelled)),
+      line(unlabelled ? "On the label" : "Reactions", others),
       line("Patient", spaced([item.age && `age ${item.age}`, item.sex, item.carer && "told by a carer"], ", ")),
       line("Taken for", item.condition), line("Dose", item.dose), line("Onset", item.onset),
       line("Stopped for", item.reasons?.join("; ")), line("Outcome", item.outcome),
@@ -64,7 +65,7 @@ function showStops(scope, words) {
     heading(`Why people stop: ${scopeTitle(scope)}`),
     note(
       `${people(stopped)} with a case said that they stopped.`,
-      stopped > 0 && `These are the commonest reasons, from ${people(data.minPosts)}. One person may give several.`,
+      stopped > 0 && `These are the commonest reasons that at least ${people(data.minPosts)} gave. One person may give several.`,
     ),
     rowTable([
       { title: "Reason", show: (row) => choice(row === chosen, { ...NO_ROW, row: row.reason }, row.reason) },
@@ -82,7 +83,7 @@ function stopDetail(scope, { reason, count }, stopped) {
   return [
     heading(reason, scope !== everything && ` · ${scope.label}`),
     element("p", {}, `${whole(count)} of the ${people(stopped)} who stopped. `, cell && link(toCell(cell), `${people(cell.people)} reported it.`)),
-    note(data.hasText ? `This file holds ${counted(told.length, "such post")}. "mcn export cases" has all.` : NO_TEXT),
+    note(data.hasText ? `${told.length ? counted(told.length, "post") : "None of their posts fit in this file"}. "mcn export cases" has all.` : NO_TEXT),
     told.map(caseCard),
   ];
 }

@@ -11,7 +11,7 @@ function flags(cell) {
     cell.level === "grouped" && cell.concept.isGroup && tag("group"),
     (pair.serious ?? cell.concept.serious) && tag("serious", "serious"),
     pair.signal && tag("signal", "signal"),
-    pair.labelled === 0 && tag("not on label", "unlabelled"),
+    pair.labelled === 0 && (cell.concept.isGroup ? tag("not all on label") : tag("not on label", "unlabelled")),
     pair.isNew && tag("new", "new"),
     takenFor && tag("taken for it"),
     cell.concept.watched && tag("watched"),

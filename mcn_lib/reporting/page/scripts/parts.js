@@ -25,7 +25,7 @@ const points = (share) => (100 * share).toFixed(share && Math.abs(share) < 0.001
 const percent = (share) => `${points(share)}%`;
 const ratio = (number) => number.toFixed(number < 1 ? 2 : number < 100 ? 1 : 0);
 const bits = (number) => number.toFixed(2).replace("-", "−");
-const scopeName = (scope) => scope.label + (scope.names.length ? ` (${scope.names.slice(0, 2).join(", ")})` : "");
+const scopeName = (scope) => scope.label + (scope.names.length ? ` (${scope.names[0]})` : "");
 const scopeTitle = (scope) => (scope !== everything ? scope.label : data.drugsChosen ? "the chosen drugs" : "all drugs");
 
 function wilson(count, total) {

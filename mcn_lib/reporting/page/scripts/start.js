@@ -101,7 +101,7 @@ function describe() {
   const also = data.include.map((kind) => kinds[kind]).join(" or ");
   byId("summary").textContent = present([
     people(everything.people), data.periods.length > 0 && `${data.periods[0]} to ${data.periods.at(-1)}`,
-    also && `with mentions that are ${also}`, `run ${lastRun.run}, ${lastRun.finished} UTC`,
+    also && `with mentions that are ${also}`, `run ${lastRun.run} of ${lastRun.finished.slice(0, 10)}`,
   ]).join(" · ");
   byId("counted").textContent = `Affirmed mentions about the writer, or the person who takes the drug, count${also ? `, as do those that are ${also}` : ""}.`
     + (data.notEnglish ? ` Left out for not being in English: ${counted(data.notEnglish, "post")}.` : "");
