@@ -88,7 +88,9 @@ function setUpControls() {
   byId("level").onchange = ({ target }) => go({ level: target.value });
   // Back undoes a whole search, and not a letter of it.
   byId("search").oninput = ({ target }) => go({ search: target.value }, state.search && !state.row ? "replaceState" : "pushState");
-  byId("view").onclick = ({ target }) => target.closest("#rows tbody a")?.hash === location.hash && showPosts();
+  byId("view").onclick = ({ target }) => {
+    if (target.closest("#rows tbody a")?.hash === location.hash) showPosts();
+  };
   byId("view").onkeydown = ({ key, target }) => {
     if (key !== "Escape" || !target.closest("#detail")) return;
     if (byId("list").offsetParent) byId("rows").querySelector("tbody [aria-current]").focus();
