@@ -123,7 +123,7 @@ def folder(spark, indexed_model, tmp_path_factory):
     decision = case_decisions.CaseDecision(
         **{"decision": "correct", "reviewer": "Dr Quill", "reason": None, "decided": datetime.now(UTC)},
         wording=case_decisions.wording_of(None, REVIEWED),
-        fields={"why_serious": ["Vomiting", "seen at Maple Road"], "outcome": "went home to Leeds"},
+        changed={"why_serious": ["Vomiting", "seen at Maple Road"], "outcome": "went home to Leeds"},
     )
     decided = {case_decisions.case_id("forum.example", "post_v1", "Ibuprofen"): [decision]}
     case_decisions.write_case_decisions(
@@ -288,7 +288,7 @@ def test_the_comparison_has_every_drug_and_no_false_blank(browser, report):
         assert (table["Sertraline 12"]["Pain"], table["Ibuprofen 11"]["Pain"]) == ("3", "6")
         assert (table["Digoxin 2"]["Pain"], table["Digoxin 2"]["Vomiting"]) == ("<3", "0")
         follow(page, "#comparison a[title^='Sertraline, Pain']")
-        assert page.locator("#detail mark").all_inner_texts() == ["headache"] * 3
+        assert page.locator("#detail blockquote").all_inner_texts() == ["It gave me a headache."] * 3
         follow(page, "#rows >> text=Headache")
         assert "Pain" not in names(page)
 

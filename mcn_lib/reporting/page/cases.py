@@ -70,8 +70,10 @@ def _without_reviewers_words(cases: DataFrame) -> DataFrame:
     own = F.array(*map(F.lit, (*GROUNDS.values(), *OUTCOMES.values(), LACK_OF_EFFECT)))
 
     def hidden(words: Column) -> Column:
-        is_known = F.array_contains(F.concat("reactions.name", own), words)
-        return F.when((F.col("review") == "corrected") & ~is_known, _REVIEWERS).otherwise(words)
+        is_known = F.array_contains(
+            F.concat("reactions.name", own), F.regexp_replace(words, r" \(cause unclear\)$", "")
+        )
+        return F.when(F.col("reviewer").isNotNull() & ~is_known, _REVIEWERS).otherwise(words)
 
     lists = {name: F.array_distinct(F.transform(name, hidden)) for name in ("why_serious", "stop_reason")}
     return cases.withColumns(lists | {"outcome": hidden(F.col("outcome"))})
