@@ -82,6 +82,8 @@ def test_the_reason_to_stop_is_in_its_sentence_and_is_never_withdrawal(cases):
     assert case["stop_reason"] == ["Rash"]
     [case] = cases("It gave me [nausea]. I quit, which gave me [withdrawal].", {"quit": "stopped"})
     assert case["stop_reason"] == ["Nausea"]
+    [case] = cases("It gave me [nausea]. I quit, and got a [rash:reaction].", {"quit": "stopped"})
+    assert case["stop_reason"] == ["Nausea"]
 
 
 @pytest.mark.parametrize(
@@ -113,12 +115,15 @@ def test_any_person_dies_but_a_pet_is_no_case(cases):
         cases(f"My {who} died.", {"died": "death"})[0]["outcome"] for who in ("lodger", "close friend")
     ] == ["died"] * 2
     assert cases("My dog died.", {"died": "death"}) == []
+    assert cases("He was ruined.", {"ruined": "death"}) == []
 
 
 def test_a_serious_event_of_unclear_cause_is_flagged_and_is_no_reaction(cases):
     [case] = cases("On the third day, a [seizure].")
-    assert (case["why_serious"], case["reactions"]) == (["Seizure (cause unclear)"], [])
+    assert (case["why_serious"], case["reactions"]) == (["Seizure (uncertain)"], [])
     assert cases("On the third day, a [seizure].", condition="Seizures") == []
+    [case] = cases("It gave me a [rash], and maybe a [seizure:hypothetical].")
+    assert (case["why_serious"], len(case["reactions"])) == (["Seizure (uncertain)"], 1)
 
 
 @pytest.mark.parametrize(
