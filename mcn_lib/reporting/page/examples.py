@@ -47,7 +47,8 @@ def read_examples(study: Study, by_period: DataFrame) -> dict[int, list[Example]
     for row in rows.collect():
         day, drug = row.day and str(row.day), row.drug and clipped(row.drug)
         about = (row.period, day, drug, row.role, source(row), web_address(row.url), row.is_repeat)
-        example = Example(*excerpt(row.before, row.span, row.after), *about)
+        before, span, after = excerpt(row.before, row.span, row.after)
+        example = Example(before, span, after, *about)
         for cell, number in row.places:
             numbered[cell][number] = example
     return {cell: [found[number] for number in sorted(found)] for cell, found in numbered.items()}
