@@ -123,7 +123,7 @@ def folder(spark, indexed_model, tmp_path_factory):
     decision = case_decisions.CaseDecision(
         **{"decision": "correct", "reviewer": "Dr Quill", "reason": None, "decided": datetime.now(UTC)},
         wording=case_decisions.wording_of(None, REVIEWED),
-        fields={"why_serious": ["Vomiting", "seen at Maple Road"], "outcome": "went home to Leeds"},
+        changed={"why_serious": ["Vomiting", "seen at Maple Road"], "outcome": "went home to Leeds"},
     )
     decided = {case_decisions.case_id("forum.example", "post_v1", "Ibuprofen"): [decision]}
     case_decisions.write_case_decisions(
@@ -206,7 +206,7 @@ def test_it_opens_on_what_needs_attention(browser, report):
         cases = page.locator("article").all_inner_texts()
         assert [case.split()[0] for case in cases[:1]] == ["Sertraline"]
         assert len(cases) == 3
-        assert all(part in cases[0] for part in ("new", "age 61", "Vomiting (not on label)", "[email]"))
+        assert all(part in cases[0] for part in ("new", "age 61", "Not on the label: Vomiting", "[email]"))
         assert page.locator("article mark").all_inner_texts() == ["vomiting"] * 3
 
 
@@ -288,7 +288,7 @@ def test_the_comparison_has_every_drug_and_no_false_blank(browser, report):
         assert (table["Sertraline 12"]["Pain"], table["Ibuprofen 11"]["Pain"]) == ("3", "6")
         assert (table["Digoxin 2"]["Pain"], table["Digoxin 2"]["Vomiting"]) == ("<3", "0")
         follow(page, "#comparison a[title^='Sertraline, Pain']")
-        assert page.locator("#detail mark").all_inner_texts() == ["headache"] * 3
+        assert page.locator("#detail blockquote").all_inner_texts() == ["It gave me a headache."] * 3
         follow(page, "#rows >> text=Headache")
         assert "Pain" not in names(page)
 

@@ -86,12 +86,13 @@ def _hits(study: Study, scopes: Scopes) -> DataFrame:
     else:
         general = too_general(study.terminology, study.mentioned) - set(study.watch_list)
         levels[-1] = levels[-1].where(~F.col("concept_id").isin(sorted(general)))
-    in_forum = F.when(F.col("view_role") == "any", scopes.of_forum())
+    in_forum = F.when(F.col("view_role") == "any", F.col("of_forum"))
     return (
         reduce(DataFrame.unionByName, levels)
         .where("not is_copy")
+        .withColumns({"of_drug": scopes.of_drug(F.col("drug")), "of_forum": scopes.of_forum()})
         .withColumn("view_role", F.explode(F.array(F.lit("any"), "role")))
-        .withColumn("scope", F.explode(F.array(F.lit(0), scopes.of_drug(F.col("drug")), in_forum)))
+        .withColumn("scope", F.explode(F.array(F.lit(0), "of_drug", in_forum)))
         .dropna(subset=["view_role", "scope"])
     )
 
@@ -115,8 +116,8 @@ def _pairs(study: Study, scopes: Scopes) -> DataFrame:
     is_urgent = f"""if(level = 0,
         signal or serious or is_new or watched or (labelled <=> false and cases >= {study.settings.min_posts}),
         signal and is_group)"""
-    urgency = """4 + 6 * int(serious) + 4 * int(signal) + 3 * int(labelled <=> false) + 3 * int(is_new)
-        + 3 * int(watched) - 3 * int(indication)"""
+    urgency = """4 + 6 * int(serious) + 4 * int(signal) + 3 * int(is_new) + 3 * int(watched)
+        + 3 * int(level = 0 and labelled <=> false) - 3 * int(indication)"""
     return (
         reduce(DataFrame.unionByName, [concepts, *groups])
         .withColumns(
