@@ -134,10 +134,12 @@ def create(path: UPath, content: bytes) -> None:
     if path.protocol in _CONDITIONAL_PUT:
         try:
             path.fs.pipe_file(path.path, content, mode="create")
-        except FileExistsError:
-            # Where the store's answer was lost, the driver sends the file again, and meets its own.
-            if path.fs.cat_file(path.path) != content:
+        except OSError as error:  # s3fs raises FileExistsError only for Amazon's wording of the refusal
+            if path.name not in names(path.parent):
                 raise
+            # Where the store's answer was lost, the driver sends the file again, and meets its own.
+            if path.read_bytes() != content:
+                raise FileExistsError(uri(path)) from error
         return
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:

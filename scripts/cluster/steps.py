@@ -88,7 +88,7 @@ def night_1(cluster: Cluster) -> None:
 
     with cluster.gate.cut_at(r"PUT /\S+/_record/manifests/00000001\.json", lasting=False) as cut:
         printed = _score(cluster, "night-1", 1, fault=lose_a_worker)
-    check("ExecutorLostFailure" in printed, "The worker had no task when it was lost.")
+    check("Lost executor" in printed, "The job never missed the worker.")
     check(cut.is_set(), "The commit's answer was not lost.")
     _compare(cluster, f"{_SCORES}/mentions", 1, cluster.store)
     cluster.store.copy(f"{_SCORES}/", f"{_FIRST_SCORES}/", recursive=True)

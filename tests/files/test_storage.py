@@ -1,4 +1,5 @@
 import pickle
+import uuid
 from unittest.mock import Mock
 
 import pytest
@@ -121,10 +122,14 @@ def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeyp
         storage.names(folder / "part=1")
 
 
-def test_a_file_that_is_sent_twice_is_no_rival_of_its_own(monkeypatch):
+@pytest.mark.parametrize("refusal", [FileExistsError(), OSError(22, "A pre-condition did not hold")])
+def test_a_file_that_is_sent_twice_is_no_rival_of_its_own(monkeypatch, refusal):
     monkeypatch.setattr(storage, "_CONDITIONAL_PUT", ("memory",))
-    path = storage.locate("memory://sent-twice/manifest")
+    path = storage.locate(f"memory://{uuid.uuid4().hex}/manifest")
     storage.create(path, b"ours")
+    monkeypatch.setattr(path.fs, "pipe_file", Mock(side_effect=refusal))
+    with pytest.raises(type(refusal)):
+        storage.create(path.with_name("unwritten"), b"ours")
     storage.create(path, b"ours")
     with pytest.raises(FileExistsError):
         storage.create(path, b"theirs")
