@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from mcn_lib.config import Config, refuse
-from mcn_lib.errors import InputError, require
+from mcn_lib.errors import InputError, has_training, require
 from mcn_lib.files import storage
-from mcn_lib.spark.session import DELTA, GRAPHFRAMES, SPARK_NLP, Jar
+from mcn_lib.spark.jars import DELTA, GRAPHFRAMES, SPARK_NLP, Jar
 
 
 def needed_jars(config: Config, command: str) -> list[Jar]:
@@ -48,7 +48,8 @@ def check_config(config: Config, command: str) -> None:
         if config.chunker.method == "spark-nlp" and ".conllu" in config.chunker.tagger:
             files["chunker.tagger"] = config.chunker.tagger
         checks += [partial(storage.existing_file, path, key) for key, path in files.items() if path]
-    checks += _pretrained_checks(config, command)
+    if has_training():  # which these checks import
+        checks += _pretrained_checks(config, command)
     if config.labels.file and command in ("run", "train"):
         checks.append(partial(storage.existing_file, config.labels.file, "The labels"))
     mistakes = []

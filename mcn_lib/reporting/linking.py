@@ -24,9 +24,10 @@ _FIELDS: tuple[Field, ...] = ("title", "text")
 _BETWEEN_JOINT_DRUGS = word_set(", and or & / + plus along with of mg mcg xr xl er sr the my ( )")
 _BEFORE_ITS_DRUG = word_set("from on with of to by taking")
 _OWN_DRUG = word_set("this these")
+_TAKEN_TOGETHER = word_set("it this along together combined combination conjunction mixed")
 _FIRST_PERSON = word_set("i me my im i'm")
 _REACH_FORWARD = 5
-_REACH_OF_A_UNIT = 12
+_WORDS_AFTER = 2
 # Characters on each side of a mention. A sentence's tokens are few, but they and their gaps can be of any length.
 _REACH_OF_A_QUOTE = 250
 
@@ -54,6 +55,8 @@ class Finding(NamedTuple):
     is_own: bool
     before: list[str]
     """The words of its sentence up to it."""
+    after: list[str]
+    """The next few."""
 
 
 class LinkedFact(NamedTuple):
@@ -61,11 +64,10 @@ class LinkedFact(NamedTuple):
     confidence: float
     drugs: list[str]
     words: str
-    after: str
-    """A few characters, for a number's unit."""
     field: str
     start: int
     before: list[str]
+    after: list[str]
 
 
 class Linked(NamedTuple):
@@ -73,6 +75,8 @@ class Linked(NamedTuple):
     names: list[tuple[str, str]]
     """Each drug with a name that the post gave it."""
     findings: list[Finding]
+    suspected: list[Finding]
+    """Reactions that would count, were they not hypothetical."""
     facts: list[LinkedFact]
     named: list[str]
     """The drugs in its text, whether or not it counts for them."""
@@ -114,6 +118,9 @@ class _Field:
         first = bisect_right(self._sentences, span.first, key=ends)
         own = [span, *self._sentences[first : bisect_left(self._sentences, span.last, key=ends) + 1]]
         return Span(min(own).first, max(sentence.last for sentence in own))
+
+    def after(self, span: Span) -> list[str]:
+        return self.words[span.last : span.last + _WORDS_AFTER]
 
     def topic(self, span: Span) -> list[str]:
         """The drugs that were named last before it."""
@@ -166,11 +173,15 @@ class Linker:
         subjects = _Subjects(drugs, given, [drug for drug, _ in named[:1]])
         relatives = patients.relatives([word for field in fields.values() for word in field.words])
         treated = Treated(post["condition"])
+        found = [f for field in fields.values() for f in self._findings(field, subjects, treated, relatives)]
+        findings = [finding for counts, finding in found if counts]
+        is_own = any(finding.is_own for finding in findings)
         return Linked(
             sorted(drugs),
             sorted(names),
-            [one for field in fields.values() for one in self._findings(field, subjects, treated, relatives)],
-            list(_facts(post, fields, subjects)),
+            findings,
+            [finding for counts, finding in found if not counts],
+            [] if patients.are_all_pets(relatives) and not is_own else list(_facts(post, fields, subjects)),
             sorted({drug for drug, _ in named}),
             relatives,
             any(word in _FIRST_PERSON for field in fields.values() for word in field.words),
@@ -178,7 +189,8 @@ class Linker:
 
     def _findings(
         self, field: _Field, subjects: _Subjects, treated: Treated, relatives: list[str]
-    ) -> Iterator[Finding]:
+    ) -> Iterator[tuple[bool, Finding]]:
+        """Each with whether it counts. Those that do not are suspected reactions."""
         for mention, span in zip(field.mentions, field.spans, strict=True):
             sentence, is_treated = field.sentence_of(span), treated.covers(mention)
             role = "indication" if is_treated and mention["role"] == "unclear" else mention["role"]
@@ -193,12 +205,16 @@ class Linker:
             kinds = {name: mention[name] for name in ("negated", "hypothetical")} | {
                 "other": not is_the_takers
             }
-            if all(kind in self._settings.include for kind, holds in kinds.items() if holds):
+            barred = {kind for kind, holds in kinds.items() if holds}.difference(self._settings.include)
+            if not barred or (barred == {"hypothetical"} and role == "reaction"):
                 where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
                 around = field.quote(mention, sentence)
                 for drug in list[str | None](drugs) or [None]:
                     link = Link(*where, drug, role, *around, is_treated)
-                    yield Finding(link, mention["name"], mention["text"], is_own, before)
+                    yield (
+                        not barred,
+                        Finding(link, mention["name"], mention["text"], is_own, before, field.after(span)),
+                    )
 
 
 def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
@@ -213,8 +229,8 @@ def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iter
             subjects.of(field, span, sentence, needs_one=True),
             field.words[sentence.first : span.first],
         )
-        said = field.text[start:end], field.text[end : end + _REACH_OF_A_UNIT]
-        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said, fact["field"], start, before)
+        said = field.text[start:end], fact["field"], start, before, field.after(span)
+        yield LinkedFact(fact["kind"], fact["confidence"], drugs, *said)
 
 
 def _with_roles(mentions: list[Row], text: str) -> list[Row]:
@@ -250,11 +266,14 @@ def _nearest_drugs(field: _Field, mention: Span, sentence: Span, has_default: bo
     earlier = [group for group in groups if group[0].span.first < mention.first]
     later = groups[len(earlier) :]
     between = field.words[mention.last : later[0][0].span.first] if later else []
+    between = between[:-1] if between[-1:] in (["the"], ["my"]) else between
     if 0 < len(between) <= _REACH_FORWARD and between[-1] in _BEFORE_ITS_DRUG and "switched" not in between:
         chosen = later[0]
     elif earlier:
         since = field.words[earlier[-1][-1].span.last : mention.first]
-        chosen = [] if has_default and not _OWN_DRUG.isdisjoint(since) else earlier[-1]
+        leading = field.words[max(earlier[-1][0].span.first - 2, 0) : earlier[-1][0].span.first]
+        is_beside_it = leading[1:] == ["with"] and leading[0] in _TAKEN_TOGETHER
+        chosen = [] if has_default and (is_beside_it or not _OWN_DRUG.isdisjoint(since)) else earlier[-1]
     else:
         chosen = later[0] if later and not has_default else []
     return sorted({named.drug for named in chosen})

@@ -11,7 +11,7 @@ from mcn_lib.tagging.labels import FactKind
 from mcn_lib.terminology import Terminology
 from mcn_lib.text.tokens import plain_text
 
-LACK_OF_EFFECT = "Lack of effect"
+LACK_OF_EFFECT, UNCERTAIN = "Lack of effect", " (uncertain)"
 OUTCOMES: dict[FactKind, str] = {"death": "died", "disability": "lasting harm", "recovered": "recovered"}
 GROUNDS: dict[FactKind, str] = {
     "death": "death",
@@ -21,8 +21,11 @@ GROUNDS: dict[FactKind, str] = {
     "defect": "birth defect",
 }
 
-# Chosen on the tuning half. To miss a serious case costs more than to read a harmless one.
-_LEAST_CONFIDENCE: dict[FactKind, float] = {}
+# Chosen on the tuning half. Below these, most facts are stray words.
+_LEAST_CONFIDENCE: dict[FactKind, float] = {
+    **{"hospital": 0.2, "disability": 0.4, "death": 0.5},
+    **{"stopped": 0.2, "ineffective": 0.25, "dose": 0.2, "onset": 0.2},
+}
 _USUAL_CONFIDENCE = 0.3
 # A reaction to one of these states the fact too.
 _CONCEPTS_OF: dict[FactKind, list[str]] = {
@@ -34,6 +37,7 @@ _CONCEPTS_OF: dict[FactKind, list[str]] = {
     "misuse": ["Drug abuse", "Drug misuse", "Drug dependence"],
     "ineffective": ["Drug ineffective"],
 }
+_MOSTLY_HISTORY = ["Cancer", "Neoplasm", "Epilepsy", *DEATHS]
 _MOST_STATEMENTS, _LONGEST_STATEMENT = 5, 200
 
 
@@ -47,23 +51,23 @@ class Case(NamedTuple):
     """What the post does not say is None or empty."""
 
     drug: str
-    reactions: list[Reaction]
-    serious: bool
-    why_serious: list[str]
-    serious_words: str | None
-    pregnancy: bool | None
-    overdose: bool | None
-    misuse: bool | None
-    carer: bool | None
-    age: str | None
-    sex: str | None
-    dose: str | None
-    onset: str | None
-    other_drugs: list[str]
-    stopped: bool | None
-    stop_reason: list[str]
-    outcome: str | None
-    lack_of_effect: bool | None
+    reactions: Sequence[Reaction] = ()
+    serious: bool = False
+    why_serious: Sequence[str] = ()
+    serious_words: str | None = None
+    pregnancy: bool | None = None
+    overdose: bool | None = None
+    misuse: bool | None = None
+    carer: bool | None = None
+    age: str | None = None
+    sex: str | None = None
+    dose: str | None = None
+    onset: str | None = None
+    other_drugs: Sequence[str] = ()
+    stopped: bool | None = None
+    stop_reason: Sequence[str] = ()
+    outcome: str | None = None
+    lack_of_effect: bool | None = None
 
 
 class Patient(NamedTuple):
@@ -78,26 +82,36 @@ class CaseReader:
     def __init__(self, terminology: Terminology, serious: frozenset[str]) -> None:
         self.serious = serious
         under = concept_names(terminology).under
+        self._history = under(_MOSTLY_HISTORY, [])
         self._kind_of = {id_: kind for kind, names in _CONCEPTS_OF.items() for id_ in under(names, [])}
 
     def cases(self, post: Mapping[str, Any], linked: Linked, patient: Patient) -> Iterator[Case]:
         """A drug has one if the post reports a reaction to it, or something else that a regulator asks for."""
         for drug in linked.drugs:
             findings = [f for f in linked.findings if f.link.drug == drug and f.link.role == "reaction"]
-            facts = [fact for fact in linked.facts if drug in fact.drugs and _is_likely(fact)]
+            # In "I got a rash, and was given prednisone in hospital", the nearest drug is only the remedy.
+            facts = [
+                fact
+                for fact in filter(_is_likely, linked.facts)
+                if drug in fact.drugs or (findings and not fact.drugs and fact.kind in GROUNDS)
+            ]
             kinds = {fact.kind for fact in facts}
             kinds |= {self._kind_of[id_] for f in findings if (id_ := f.link.concept_id) in self._kind_of}
-            if not findings and kinds.isdisjoint(
+            doubtful = self._doubtful(linked, drug, findings) if post["drug"] else []
+            if not (findings or doubtful) and kinds.isdisjoint(
                 {*GROUNDS, "pregnancy", "overdose", "misuse", "ineffective"}
             ):
                 continue
             reactions = _reactions(findings)
             why = [ground for kind, ground in GROUNDS.items() if kind in kinds]
             events = [reaction for reaction in reactions if reaction.concept_id in self.serious]
-            why += [event.name for event in events]
+            why += [event.name for event in events if self._kind_of.get(event.concept_id) != "death"]
+            why += [event.name + UNCERTAIN for event in doubtful]
             said = [
-                *(event.words for event in events),
-                *(fact.words for fact in facts if fact.kind in GROUNDS),
+                *(event.words for event in events + doubtful),
+                *{
+                    f.kind: f.words for f in sorted(facts, key=lambda f: f.confidence) if f.kind in GROUNDS
+                }.values(),
             ]
             yield Case(
                 drug=drug,
@@ -117,6 +131,22 @@ class CaseReader:
                 outcome=next((outcome for kind, outcome in OUTCOMES.items() if kind in kinds), None),
                 lack_of_effect="ineffective" in kinds or None,
             )
+
+    def _doubtful(self, linked: Linked, drug: str, reactions: list[Finding]) -> list[Reaction]:
+        """Serious events that a review explains in no other way, or that it suspects beside other reactions."""
+        settled = {
+            f.link.concept_id for f in linked.findings if f.link.role != "unclear" or f.link.drug != drug
+        }
+        suspected = [finding for finding in linked.suspected if finding.link.drug == drug and reactions]
+        return _reactions(
+            [
+                finding
+                for finding in linked.findings + suspected
+                if (id_ := finding.link.concept_id) in self.serious
+                and id_ not in settled
+                and id_ not in self._history
+            ]
+        )
 
     def _stop_reasons(
         self, findings: list[Finding], facts: list[LinkedFact], kinds: set[FactKind]
@@ -143,14 +173,18 @@ def patient_of(post: Mapping[str, Any], linked: Linked) -> Patient:
     reactions = [finding for finding in taken if finding.link.role == "reaction"] or taken
     is_carers = 2 * sum(finding.is_own for finding in reactions) < len(reactions)
     facts = sorted(filter(_is_likely, linked.facts), key=lambda fact: -fact.confidence)
-    ages = [patients.stated_age(fact.words, fact.after) for fact in facts if fact.kind == "age"]
+    ages = [
+        patients.stated_age(fact.words, " ".join(["", *fact.after])) for fact in facts if fact.kind == "age"
+    ]
     sexes = [patients.sex_of(fact.words) for fact in facts if fact.kind == "sex"]
     sex = patients.sex_of(post["sex"])
     if is_carers:
+        theirs = next(finding for finding in reactions if not finding.is_own)
+        relative = patients.relatives(theirs.before)[-1:] or linked.relatives[:1]
         return Patient(
             True,
             _first([*ages, post["age"]]),
-            _first([*map(patients.sex_of, linked.relatives[:1]), *sexes, sex]),
+            _first([*map(patients.sex_of, relative), *sexes, sex]),
         )
     return Patient(None, _first([post["age"], *ages]), _first([sex, *sexes]))
 
