@@ -13,7 +13,7 @@ from services import BUCKET, HDFS, Cluster, Fault, check
 
 MODEL = f"{BUCKET}/run/model"
 
-_SCORES, _FIRST_SCORES = f"{BUCKET}/scores", f"{BUCKET}/scores-of-night-1"
+_SCORES, _FIRST_SCORES = f"{BUCKET}/scores", f"{BUCKET}/first-scores"
 _NIGHTS = (1, 2)
 _TINY_RUN = (
     "chunker.tagger=tagged.conllu",
@@ -91,7 +91,6 @@ def night_1(cluster: Cluster) -> None:
     check("Lost executor" in printed, "The job never missed the worker.")
     check(cut.is_set(), "The commit's answer was not lost.")
     _compare(cluster, f"{_SCORES}/mentions", 1, cluster.store)
-    cluster.store.copy(f"{_SCORES}/", f"{_FIRST_SCORES}/", recursive=True)
 
 
 def night_2(cluster: Cluster) -> None:
@@ -155,8 +154,11 @@ def _submit_score(cluster: Cluster, log: str, root: str, model: str, night: int,
 
 
 def _second_night(cluster: Cluster, *cuts: str) -> None:
-    _clear(cluster, _SCORES)
-    cluster.store.copy(f"{_FIRST_SCORES}/", f"{_SCORES}/", recursive=True)
+    if cluster.store.exists(_FIRST_SCORES):
+        _clear(cluster, _SCORES)
+        _copy(cluster, _FIRST_SCORES, _SCORES)
+    else:
+        _copy(cluster, _SCORES, _FIRST_SCORES)
     for name in cuts:
         with cluster.gate.cut_at(_CUTS[name], lasting=True) as cut:
             _score(cluster, f"night-2-cut-at-{name}", 2, fault=cut.is_set, fails=True)
@@ -173,6 +175,12 @@ def _page(cluster: Cluster, job: str) -> None:
     cluster.submit(job, job, f"--scores=s3a://{_SCORES}", f"--out=s3a://{page}")
     cluster.store.get_file(page, copy := cluster.work / f"{job}.html")
     check("</html>" in copy.read_text(), f"{copy} is not whole.")
+
+
+def _copy(cluster: Cluster, source: str, destination: str) -> None:
+    for file in cluster.store.find(source):
+        if not file.endswith("/"):
+            cluster.store.cp_file(file, destination + file.removeprefix(source))
 
 
 def _clear(cluster: Cluster, *paths: str) -> None:
