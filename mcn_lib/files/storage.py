@@ -114,7 +114,13 @@ def remove(path: UPath) -> None:
 
 
 def move(source: UPath, destination: UPath) -> None:
-    source.fs.mv(source.path, destination.path, recursive=True)
+    if source.fs.async_impl and source.is_dir():
+        # An object store has no folders, and refuses the copy that `mv` would try of each.
+        files = [name for name in source.fs.find(source.path) if not name.endswith("/")]
+        source.fs.copy(files, [destination.path + name.removeprefix(source.path) for name in files])
+        remove(source)
+    else:
+        source.fs.mv(source.path, destination.path, recursive=True)
 
 
 @contextmanager

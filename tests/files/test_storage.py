@@ -134,3 +134,16 @@ def test_a_file_that_is_sent_twice_is_no_rival_of_its_own(monkeypatch, refusal):
     with pytest.raises(FileExistsError):
         storage.create(path, b"theirs")
     assert path.read_bytes() == b"ours"
+
+
+def test_a_folder_is_moved_on_a_store_that_copies_only_files(monkeypatch):
+    root = storage.locate(f"memory://{uuid.uuid4().hex}")
+    (root / "draft/part=1/a.parquet").write_bytes(b"rows")
+
+    def cp_file(source, destination):
+        root.fs.pipe_file(destination, root.fs.cat_file(source))
+
+    monkeypatch.setattr(root.fs, "cp_file", cp_file)
+    monkeypatch.setattr(root.fs, "async_impl", True)
+    storage.move(root / "draft", root / "export")
+    assert storage.contents(root) == {"export": None, "export/part=1": None, "export/part=1/a.parquet": 4}
