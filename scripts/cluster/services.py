@@ -68,7 +68,7 @@ class Cluster:
         (conf / "spark-defaults.conf").write_text("".join(f"{k} {v}\n" for k, v in defaults.items()))
         (conf / "core-site.xml").write_text(_hadoop_xml(_HADOOP_SITE))
         hadoop = [conf, *SPARK_HOME.glob("jars/hadoop-client-*"), *SPARK_HOME.glob("jars/*slf4j*")]
-        hadoop += [*SPARK_HOME.glob("jars/log4j-*"), *SPARK_HOME.glob("jars/commons-logging-*")]
+        hadoop += [*SPARK_HOME.glob("jars/log4j-*"), *SPARK_HOME.glob("jars/commons-l*")]
         variables = {
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
