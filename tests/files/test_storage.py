@@ -1,4 +1,5 @@
 import pickle
+import uuid
 from unittest.mock import Mock
 
 import pytest
@@ -121,11 +122,28 @@ def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeyp
         storage.names(folder / "part=1")
 
 
-def test_a_file_that_is_sent_twice_is_no_rival_of_its_own(monkeypatch):
+@pytest.mark.parametrize("refusal", [FileExistsError(), OSError(22, "A pre-condition did not hold")])
+def test_a_file_that_is_sent_twice_is_no_rival_of_its_own(monkeypatch, refusal):
     monkeypatch.setattr(storage, "_CONDITIONAL_PUT", ("memory",))
-    path = storage.locate("memory://sent-twice/manifest")
+    path = storage.locate(f"memory://{uuid.uuid4().hex}/manifest")
     storage.create(path, b"ours")
+    monkeypatch.setattr(path.fs, "pipe_file", Mock(side_effect=refusal))
+    with pytest.raises(type(refusal)):
+        storage.create(path.with_name("unwritten"), b"ours")
     storage.create(path, b"ours")
     with pytest.raises(FileExistsError):
         storage.create(path, b"theirs")
     assert path.read_bytes() == b"ours"
+
+
+def test_a_folder_is_moved_on_a_store_that_copies_only_files(monkeypatch):
+    root = storage.locate(f"memory://{uuid.uuid4().hex}")
+    (root / "draft/part=1/a.parquet").write_bytes(b"rows")
+
+    def cp_file(source, destination):
+        root.fs.pipe_file(destination, root.fs.cat_file(source))
+
+    monkeypatch.setattr(root.fs, "cp_file", cp_file)
+    monkeypatch.setattr(root.fs, "async_impl", True)
+    storage.move(root / "draft", root / "export")
+    assert storage.contents(root) == {"export": None, "export/part=1": None, "export/part=1/a.parquet": 4}
