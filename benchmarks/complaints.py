@@ -60,12 +60,15 @@ def _row(keyword: str, hits: Hits, mentions: list[list[Mention]], normalizer: No
 
 
 def _top_reactions(drug: str, reviews: list[dict[str, Any]], mentions: list[list[Mention]]) -> str:
-    linker, wanted, counts = Linker(ReportSettings()), DrugNames({}).of_name(drug), Counter[str]()
+    drug_names = DrugNames({})
+    linker, wanted, counts = Linker(ReportSettings(), drug_names), drug_names.of_name(drug), Counter[str]()
     for review, own in zip(reviews, mentions, strict=True):
         if not any(mention.role == "reaction" for mention in own):
             continue
         post = (
-            {"drug": None, "condition": None} | review | {"title": None, "mentions": list(map(asdict, own))}
+            {"drug": None, "condition": None, "facts": []}
+            | review
+            | {"title": None, "mentions": list(map(asdict, own))}
         )
         names = {mention.concept_id: mention.name for mention in own}
         links = linker.link(post).links

@@ -23,6 +23,7 @@ from mcn_lib.reporting import page
 from mcn_lib.reporting.excerpts import LONGEST_SPAN, REACH
 from mcn_lib.reporting.page import cells, health, scopes
 from mcn_lib.reporting.page.budget import Cell, Concept, Example
+from mcn_lib.reporting.page.cases import Cases
 from mcn_lib.scoring.manifest import Counts, Manifest, Part, Run
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import STORED_POSTS
@@ -45,14 +46,14 @@ def worst_page() -> bytes:
     count = 1 + scopes.MOST_DRUGS + scopes.MOST_FORUMS
     facts = {
         "scopes": [scope] * count,
-        "eligible": {f"{view} indication 1": _MILLION for view in range(count * 10)},
+        "eligible": {f"{view} indication 1": _MILLION for view in range(count * 15)},
         "watchList": [{"id": text(120), "name": text(120)}] * page.MOST_WATCHED,
         "runs": [text(100)] * health.MOST_RUNS,
-        "reasons": [text(310)] * health.MOST_REASONS,
+        "reasons": [text(310)] * 20,
         "phrases": [[text(120), _MILLION, excerpt]] * health.MOST_PHRASES,
         "rest": text(2000),
     }
-    figures = ["100 indication 1", [_MILLION] * 5, series, [_MILLION] * 4, [_MILLION] * 7]
+    figures = ["100 indication 1", _MILLION, series, [_MILLION] * 4, [_MILLION] * 22, 0]
     rows = [
         Cell(
             Concept(text(120, row), text(120), text(120), False),
@@ -64,7 +65,9 @@ def worst_page() -> bytes:
         )
         for row in range(cells.MOST_CELLS)
     ]
-    return page.page(facts, rows)
+    cases = [{"text": text(1200, number)} for number in range(2000)]
+    totals = dict.fromkeys(range(count), [_MILLION] * 3)
+    return page.page(facts, rows, Cases(cases, cases, [[1000, text(120), _MILLION]] * 25_000, totals))
 
 
 def write_scores(out: UPath, posts: int) -> None:

@@ -20,7 +20,7 @@ _HOW_TO_INSTALL = {
     "petastorm": 'pip install ".[petastorm]"',
     "horovod": "scripts/install-horovod.sh",
 }
-_TRAIN_EXTRA = ("torch", "transformers", "sklearn", "gensim", "nltk")
+_TRAIN_EXTRA = ("torch", "transformers", "sklearn", "nltk")
 
 
 def require(module: str, chosen_by: str) -> ModuleType:

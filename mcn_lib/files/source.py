@@ -9,6 +9,7 @@ from pydantic import AfterValidator
 from upath import UPath
 
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.files.limits import MAX_UNPACK_RATIO
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zstd")
@@ -48,7 +49,8 @@ class Source:
         if self.path is None:
             return "standard input"
         # Some Windows programs put backslashes in a zip's names.
-        return str(self.path) if self.member is None else f"{self.path}/" + self.member.replace("\\", "/")
+        whole = storage.uri(self.path)
+        return whole if self.member is None else f"{whole}/" + self.member.replace("\\", "/")
 
     @property
     def suffix(self) -> str:

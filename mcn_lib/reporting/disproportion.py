@@ -75,7 +75,7 @@ def disproportion(hits: DataFrame, strata: Sequence[str], comparator: Sequence[s
         return rows.groupBy(*keys, "drug", "stratum").agg(*counts)
 
     cases = _cases(hits, strata)
-    everything = _Tally.of(tallied(cases, F.map_keys("of_drug")).collect())
+    everything = _Tally.of(row.asDict() for row in tallied(cases, F.map_keys("of_drug")).collect())
     by_concept = cases.withColumn(
         "concept_id", F.explode(F.expr("array_distinct(flatten(map_values(of_drug)))"))
     )

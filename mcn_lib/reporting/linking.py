@@ -193,7 +193,7 @@ class Linker:
         """Each with whether it counts. Those that do not are suspected reactions."""
         for mention, span in zip(field.mentions, field.spans, strict=True):
             sentence, is_treated = field.sentence_of(span), treated.covers(mention)
-            role = "indication" if is_treated and mention["role"] == "unclear" else mention["role"]
+            role: Role = "indication" if is_treated and mention["role"] == "unclear" else mention["role"]
             drugs = subjects.of(field, span, sentence, needs_one=role == "reaction")
             is_own, before = mention["experiencer"] == "self", field.words[sentence.first : span.first]
             is_the_takers = is_own or (
@@ -217,7 +217,7 @@ class Linker:
                     )
 
 
-def _facts(post: Row, fields: Mapping[str, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
+def _facts(post: Row, fields: Mapping[Field, _Field], subjects: _Subjects) -> Iterator[LinkedFact]:
     facts = post["facts"]
     if facts is None:  # format 1 stored none
         facts = [f._asdict() for name in _FIELDS for f in shipped_tagger().tag(fields[name].text).facts(name)]

@@ -8,19 +8,13 @@ from mcn_lib.text.tokens import word_set, words
 
 Sex = Literal["female", "male"]
 
-_SEXES: dict[str, Sex] = dict.fromkeys(
-    word_set(
-        """f female woman women lady girl gal widow wife mother mom mum mommy daughter sister grandmother grandma
-        granddaughter aunt niece girlfriend fiancee"""
-    ),
-    "female",
-) | dict.fromkeys(
-    word_set(
-        """m male man men guy boy bloke gentleman widower husband hubby father dad son brother grandfather grandpa
-        grandson uncle nephew boyfriend"""
-    ),
-    "male",
-)
+_WORDS_OF: dict[Sex, str] = {
+    "female": """f female woman women lady girl gal widow wife mother mom mum mommy daughter sister grandmother grandma
+        granddaughter aunt niece girlfriend fiancee""",
+    "male": """m male man men guy boy bloke gentleman widower husband hubby father dad son brother grandfather grandpa
+        grandson uncle nephew boyfriend""",
+}
+_SEXES = {word: sex for sex, spelled in _WORDS_OF.items() for word in spelled.split()}
 _OF_NO_SEX = word_set(
     "child kid baby toddler teen teenager friend partner spouse cousin patient client fiance"
 )

@@ -159,9 +159,9 @@ class Tables:
         )
 
     def _hits(self, by: Sequence[str], drug: Drugs, role: Role | None, level: Level = "concept") -> DataFrame:
-        hits = self._of_drug(self._study.hits(level), drug)
+        role, hits = _checked_role(role), self._of_drug(self._study.hits(level), drug)
         hits = hits.where("drug is not null") if "drug" in by else hits
-        return hits.where(F.col("role") == role) if _checked_role(role) else hits
+        return hits.where(F.col("role") == role) if role else hits
 
     def _chosen(self, cases: DataFrame, drug: Drugs, serious: bool, since: int | None) -> DataFrame:
         cases = self._of_drug(cases, drug).where(F.col("changed_run") > self._study.checked_run(since or 0))

@@ -62,11 +62,11 @@ class Study:
         reader = PostReader(
             Linker(self.settings, self.drug_names), Deaths(self.terminology), cases, corrector
         )
-        return self.kept(linked_posts(self.stored, reader, self.partitions))
+        return self._kept.enter_context(kept(linked_posts(self.stored, reader, self.partitions)))
 
     def kept(self, frame: DataFrame) -> DataFrame:
-        """Cached until `release`."""
-        return self._kept.enter_context(kept(frame))
+        """Cached until `release`. With no shuffle at its end, its last stage would run for each of 200 partitions."""
+        return self._kept.enter_context(kept(frame.repartition(self.partitions)))
 
     def release(self) -> None:
         self._kept.close()
@@ -82,7 +82,7 @@ class Study:
     @cached_property
     def concepts(self) -> DataFrame:
         """All that a hit may count for, groups too."""
-        nodes, rows = self.terminology.nodes, {}
+        nodes, rows = self.terminology.nodes, dict[str, tuple[Any, ...]]()
         for group in {group for groups in self.groups_of.values() for group in groups}:
             rows[group.group_id] = (group.name, None, None, group.members <= self.watched)
         for id_ in {id_ for ids in self._above.values() for id_ in ids}:
@@ -172,7 +172,7 @@ class Study:
         return self._small(rows, "mentioned string, concept_id string, level string, is_serious boolean")
 
     def _small(self, rows: Iterable[tuple[Any, ...]], columns: str) -> DataFrame:
-        return self.kept(self.spark.createDataFrame(list(rows), columns).coalesce(1))
+        return self._kept.enter_context(kept(self.spark.createDataFrame(list(rows), columns).coalesce(1)))
 
     def _read(self, groups: list[Files], schema: pa.Schema) -> DataFrame:
         return read_files(self.spark, Record(self.out).paths(groups), schema)

@@ -20,7 +20,7 @@ def flattened_smqs(
     active = {code for code, (_, status) in queries.items() if status == _ACTIVE}
     notes.add("left out", "inactive SMQs", queries.keys() - active)
 
-    children, strays = defaultdict(list), []
+    children, strays = defaultdict[str, list[str]](list), []
     stated, implied = defaultdict[str, dict[str, str | None]](dict), defaultdict[str, dict[str, str]](dict)
     for query, code, level, scope, status in content:
         if query not in queries or code not in (queries if level == _SUB_QUERY else preferred):

@@ -9,7 +9,7 @@ import pytest
 from mcn_lib.files import storage
 from mcn_lib.normalizer.manifest import read_manifest
 
-TRAINING = ("torch", "transformers", "sklearn", "gensim", "nltk")
+TRAINING = ("torch", "transformers", "sklearn", "nltk")
 EXTRAS = (*TRAINING, "pyspark")
 
 

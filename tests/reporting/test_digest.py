@@ -126,7 +126,9 @@ def test_a_case_is_corrected_or_dismissed_by_someone_for_a_reason(spark, nights,
         hand_back("grave", serious="no", reactions="Vertigo; insomnia", age=40)
     with pytest.raises(InputError, match="gives no reason"):
         hand_back("grave", decision="correct")
-    hand_back("grave", reason="A planned stay", dose="02-Jan")
+    with pytest.raises(InputError, match="has 'at St Mary' for why_serious"):
+        hand_back("grave", reason="A planned stay", why_serious="at St Mary")
+    hand_back("grave", why_serious="hospital", dose="02-Jan")
     workbook.save(stale := tmp_path / "stale.xlsx")
     counts = hand_back("Zoloft vertigo 0", decision="Dismiss", reason="An advert", reviewer="Dr Wu")
     assert counts == {"confirm": 0, "correct": 1, "dismiss": 1, "undo": 0, "stored": 2}

@@ -121,9 +121,14 @@ def folder(spark, indexed_model, tmp_path_factory):
             (dump := folder / f"night{number}.jsonl").write_text("\n".join(lines))
             mcn_lib.score(spark, indexed_model, dump, folder / "scores", {"posts": {"max_rejected_share": 1}})
     decision = case_decisions.CaseDecision(
-        **{"decision": "correct", "reviewer": "Dr Quill", "reason": None, "decided": datetime.now(UTC)},
+        **{
+            "decision": "correct",
+            "reviewer": "Dr Quill",
+            "reason": "Seen in Leeds",
+            "decided": datetime.now(UTC),
+        },
         wording=case_decisions.wording_of(None, REVIEWED),
-        changed={"why_serious": ["Vomiting", "seen at Maple Road"], "outcome": "went home to Leeds"},
+        changed={"why_serious": ["Vomiting", "other"], "dose": "as given at Maple Road"},
     )
     decided = {case_decisions.case_id("forum.example", "post_v1", "Ibuprofen"): [decision]}
     case_decisions.write_case_decisions(

@@ -30,8 +30,8 @@ def read_changes(study: Study, since: int, recalled: DataFrame | None) -> tuple[
     """The digest, and what it saw. `recalled` is what the digest of run `since` saw."""
     runs, drugs = study.manifest.runs[since:], study.drugs(study.settings.drugs, "report.drugs")
     chosen = F.col("drug").isin(drugs) if drugs else F.lit(True)
-    table = study.kept(signals(study).where(chosen).coalesce(study.partitions))
-    serious = study.kept(each_case(study).where(chosen & F.col("serious")).coalesce(study.partitions))
+    table = study.kept(signals(study).where(chosen))
+    serious = study.kept(each_case(study).where(chosen & F.col("serious")))
     before = _worked_out(study, serious, since).where(chosen) if recalled is None else recalled
 
     def unseen(rows: DataFrame, kind: str, mark: Column) -> DataFrame:

@@ -14,7 +14,7 @@ _CAVEAT = (
     "A model read these posts, and no person has checked its reading. "
     "A signal is a reaction that is reported out of proportion, which does not show that the drug caused it."
 )
-_MARKUP = re.compile(r"[\\`*_\[\]<>&#|~!$@]|(?<=\w):(?=\S)|^[+=-]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#|~!$@]|:(?=//)|^[+=-]|(?<=\d)[.)](?= )")
 _STYLE = """
 body { max-width: 760px; margin: 0 auto; padding: 16px; color: #1c2530; font: 15px/1.5 system-ui, sans-serif;
   overflow-wrap: break-word; }
@@ -83,7 +83,7 @@ def _case(case: SeriousCase) -> Iterator[_Block]:
     lines = {
         "Reactions": case.reactions,
         "Not on the label": case.unlabelled,
-        "Patient": list(filter(None, about)),
+        "Details": list(filter(None, about)),
     }
     yield from (
         _Block("p", ", ".join(map(str, items)), lead=f"{lead}:") for lead, items in lines.items() if items
@@ -92,7 +92,7 @@ def _case(case: SeriousCase) -> Iterator[_Block]:
         yield _Block("blockquote", case.text)
     if case.case_id:
         source = (
-            case.date and case.date.isoformat(),
+            str(case.date or ""),
             case.site,
             f"post {case.post_id}",
             f"case {case.case_id}",

@@ -2,11 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from pyspark.sql import Column, DataFrame, Row, Window
+from pyspark.sql import DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting.cases.listing import NOT_STATED, each_case, stops
-from mcn_lib.reporting.cases.reading import GROUNDS, LACK_OF_EFFECT, OUTCOMES
 from mcn_lib.reporting.excerpts import quotation, web_address
 from mcn_lib.reporting.page.budget import clipped
 from mcn_lib.reporting.page.examples import source
@@ -17,7 +16,6 @@ from mcn_lib.scoring.ledger import post_key
 _MOST_SERIOUS, _MOST_STOPPED, _MOST_OF_A_REASON, _MOST_REASONS, _MOST_REACTIONS = 2000, 1000, 5, 25, 30
 _LONGEST_TEXT = 200_000
 _UNNAMED = "A drug that this copy does not name"
-_REVIEWERS = "In a reviewer's words"
 
 
 class Cases(NamedTuple):
@@ -35,9 +33,8 @@ def read_cases(study: Study, scopes: Scopes) -> Cases:
     last_run = len(study.manifest.runs)
     cases = each_case(study).where("serious or stopped").withColumn("scope", scopes.of_drug(F.col("drug")))
     cases = cases.where("scope is not null") if study.settings.drugs else cases
-    cases = cases if study.settings.text else _without_reviewers_words(cases)
     is_new = (F.col("changed_run") == last_run) & F.lit(last_run > 1)
-    cases = study.kept(cases.withColumn("is_new", is_new).coalesce(study.partitions))
+    cases = study.kept(cases.withColumn("is_new", is_new))
     in_scopes = cases.withColumn("scope", F.explode(F.array(F.lit(0), "scope"))).where("scope is not null")
 
     counts = (
@@ -63,20 +60,6 @@ def read_cases(study: Study, scopes: Scopes) -> Cases:
         _reasons(study, in_scopes),
         totals,
     )
-
-
-def _without_reviewers_words(cases: DataFrame) -> DataFrame:
-    """A reviewer may type anything in these cells, and so quote the post."""
-    own = F.array(*map(F.lit, (*GROUNDS.values(), *OUTCOMES.values(), LACK_OF_EFFECT)))
-
-    def hidden(words: Column) -> Column:
-        is_known = F.array_contains(
-            F.concat("reactions.name", own), F.regexp_replace(words, r" \(cause unclear\)$", "")
-        )
-        return F.when(F.col("reviewer").isNotNull() & ~is_known, _REVIEWERS).otherwise(words)
-
-    lists = {name: F.array_distinct(F.transform(name, hidden)) for name in ("why_serious", "stop_reason")}
-    return cases.withColumns(lists | {"outcome": hidden(F.col("outcome"))})
 
 
 def _reasons(study: Study, in_scopes: DataFrame) -> list[list[Any]]:

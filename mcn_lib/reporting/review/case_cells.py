@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mcn_lib.files import storage
 from mcn_lib.files.cells import BadCell, term_of
 from mcn_lib.posts.values import as_flag
-from mcn_lib.reporting.cases.reading import UNCERTAIN, GROUNDS, LACK_OF_EFFECT, OUTCOMES
+from mcn_lib.reporting.cases.reading import GROUNDS, LACK_OF_EFFECT, OUTCOMES, UNCERTAIN
 from mcn_lib.reporting.patients import sex_of
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.choosing import ConceptChooser
