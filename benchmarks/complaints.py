@@ -65,7 +65,7 @@ def _top_reactions(drug: str, reviews: list[dict[str, Any]], mentions: list[list
     for review, own in zip(reviews, mentions, strict=True):
         if not any(mention.role == "reaction" for mention in own):
             continue
-        post = (
+        post: dict[str, Any] = (
             {"drug": None, "condition": None, "facts": []}
             | review
             | {"title": None, "mentions": list(map(asdict, own))}
