@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from more_itertools import peekable
+from more_itertools import mark_ends, peekable
 
 from mcn_lib.files.rows import TOO_MANY_CELLS, Row, filled
 
@@ -17,6 +17,7 @@ CUT_SHORT = (NEVER_CLOSED, _UNFINISHED)
 
 _KEY = re.compile(r"\s*[^\s\d]*\d\S*(\s[\d\s:.+-]*(?:[AP]M|UTC)?)?")  # an id, a number or a time
 _PROSE = re.compile(r"[a-z]\S* \S|(\S+ ){4}\S")
+_FOOTER = re.compile(r"\W*(\d+ (rows?|records?)\b|total\W+\d+\W*$|(exported|generated) (on|at)\b)", re.I)
 _SPILL = re.compile(r"( +\S+){3}")
 # Past this, lines count as bad rows of their own, so that one fault cannot hide the loss of many rows.
 _MOST_PARTS = 20
@@ -35,8 +36,15 @@ def whole_rows(parts: Iterable[Part], delimiter: str, width: int, words: Collect
     """`words` are the columns that are known to hold running text."""
     table = _Table(delimiter, width, words)
     filler = "\r\n\x1a" if 0 in words or width == 1 else "\r\n\x1a`-=_*"  # a fence or a rule is no row
-    ahead = peekable(part for part in parts if part.fault or part.written.strip(filler))
+
+    def is_a_footer(part: Part) -> bool:
+        return bool(_FOOTER.match(part.written)) and not (0 in words and len(part.cells) == width)
+
+    written = mark_ends(part for part in parts if part.fault or part.written.strip(filler))
+    ahead = peekable(part for _, is_last, part in written if not (is_last and is_a_footer(part)))
     for first in ahead:
+        if len(first.cells) == width and not first.fault and not table.has_rows:
+            table.padded = {at for at in words if first.cells[at][:1] == " "}
         row, after_opening = [first], f"{delimiter}{first.written}".rpartition(f'{delimiter}"')[2]
         in_quotes = first.fault == BAD_QUOTES and not table.closes_a_quote(after_opening)
         while ahead and table.goes_on(row, ahead.peek(), in_quotes):
@@ -57,6 +65,7 @@ class _Table:
     all_keyed: bool = True
     """Whether every whole row so far opened with a key."""
     all_full: bool = True
+    padded: Collection[int] = ()
 
     def learn(self, part: Part) -> None:
         if filled(part.cells[:1]):
@@ -128,5 +137,10 @@ class _Table:
 
     def _has_a_gap(self, part: Part) -> bool:
         """People put a space after a comma, and programs do not."""
-        is_written = f"{self.delimiter} " in part.written
-        return is_written and any(cell[:1] == " " and cell.strip() for cell in part.cells[1:])
+        return any(
+            cell[:1] == " "
+            and cell.strip()
+            and at not in self.padded
+            and self.delimiter + cell[:20] in part.written
+            for at, cell in enumerate(part.cells[1:], 1)
+        )

@@ -15,8 +15,8 @@ _BETWEEN_PARAMETERS = re.compile(r"&(?:amp;)?|;")
 _OF_A_VISIT = re.compile(
     r"""(?:(?:utm|mtm|pk|mc)_\w+|_ga|_gl|_hsenc|_hsmi|[a-z]{1,3}clid|[gw]braid|igshid|igsh|mibextid|rdt|share_id
         |ref_src|ref_source|ref_url|referr?er|hilit|cfid|cftoken|phpsessid|jsessionid|aspsessionid\w*)(?:=.*)?
-      | (?:ref|highlight)=(?!\d+$).*
-      | (?:\w{0,20}sid|si|\w{0,20}sess\w{0,20})=[\w-]{16,} | s=[0-9a-f]{32}""",
+      | (?:ref|highlight)=(?!.*\d).*
+      | (?:\w{0,20}sid|si|\w{0,20}sess\w{0,20})=(?!\d{16,20}$)[\w-]{16,} | s=[0-9a-f]{32}""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 _SHARED_WITH_ANY_QUERY = ("twitter.com", "x.com")

@@ -3,6 +3,8 @@
 from collections import Counter
 from enum import StrEnum
 
+from mcn_lib.files.rows import column_key
+from mcn_lib.posts.columns import BOX_KEYS
 from mcn_lib.posts.revisions import SHORTEST_UNIQUE_ID
 from mcn_lib.scoring import likeness
 from mcn_lib.scoring.entries import Entry
@@ -43,9 +45,9 @@ def is_restarting(posts: Counter[str], *, is_row_numbered: bool = False) -> bool
 def doubt_of(post: Entry, row: Entry) -> Doubt:
     if likeness.has_had_its_words(post, row) and not post.boxes:
         return Doubt.NONE
-    if not (row.is_gone or post.is_gone) and any(
-        had and name not in row.boxes for name, had in post.boxes.items()
-    ):
+    filled = [name for name, had in post.boxes.items() if had]
+    is_plain = not row.boxes and len(filled) == 1 and column_key(filled[0]) not in BOX_KEYS
+    if not (row.is_gone or post.is_gone or is_plain) and any(name not in row.boxes for name in filled):
         return Doubt.SHRUNK if sum(post.boxes.values()) > 1 or row.words != post.words else Doubt.NONE
     # Reddit's ids and long ones never restart, and a row with none came here by the evidence.
     is_sure = row.kind or len(row.post_id) >= SHORTEST_UNIQUE_ID or not (row.has_id and post.has_id)

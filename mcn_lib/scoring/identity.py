@@ -239,9 +239,13 @@ def _is_of_its_occasion(post: Entry, row: Entry, *, is_alone: bool) -> bool:
         likeness.much_alike(row, post) or likeness.grew_from(row, post) or likeness.grew_from(post, row)
     )
     if not by_its_author:
-        return likeness.nearly_the_same(row, post) or (is_similar and likeness.at_one_second(row, post))
+        is_placed = likeness.agree(row, post, "thread_id", "title") or likeness.extends(row, post)
+        return (is_placed and likeness.nearly_the_same(row, post)) or (
+            is_similar and likeness.at_one_second(row, post)
+        )
     is_marked = likeness.at_one_moment(row, post) or (row.edited or 0) > (post.edited or 0)
-    return is_similar or (is_marked and likeness.alike(row, post))
+    is_telling = is_marked or min(len(row.sketch), len(post.sketch)) >= 2
+    return (is_similar and is_telling) or (is_marked and likeness.alike(row, post))
 
 
 def _of_one_kind(one: Entry, other: Entry) -> bool:

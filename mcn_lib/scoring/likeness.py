@@ -92,7 +92,9 @@ def came_before(one: Entry, other: Entry) -> bool:
     """By their files: what those hold, or else the days in their paths, or else their times."""
     if ends_sooner(one, other) or ends_sooner(other, one):
         return ends_sooner(one, other)
-    if one.file_day and other.file_day and one.file_day != other.file_day:
+    mine, its = one.file_reach, other.file_reach
+    goes_further = mine and its and mine[0] == its[0] and mine[1] > its[1] and mine[2] > its[2]
+    if one.file_day and other.file_day and one.file_day != other.file_day and not goes_further:
         return one.file_day < other.file_day
     return one.file_time < other.file_time
 
@@ -100,6 +102,8 @@ def came_before(one: Entry, other: Entry) -> bool:
 def ends_sooner(one: Entry, other: Entry) -> bool:
     """Its file is an earlier export of the other's source: it starts at the same post, and lacks the latest."""
     if not (one.file_falls_short and one.file_reach and other.file_reach):
+        return False
+    if extends(one, other) or 0 < (other.file_day or 0) < (one.file_day or 0):
         return False
     (first, last, rows), (its_first, its_last, its_rows) = one.file_reach, other.file_reach
     # A few rows may as well be one night's edits.

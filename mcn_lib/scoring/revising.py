@@ -69,7 +69,13 @@ def decide(stored: Entry | None, rows: Sequence[Entry], repeats: Repeats) -> Dec
         else:
             new = _revised(post, row)
         is_outdated &= new is None
-        if new is None and post and not row.is_gone and not likeness.ends_sooner(row, post):
+        if (
+            new is None
+            and post
+            and not row.is_gone
+            and not likeness.ends_sooner(row, post)
+            and not likeness.extends(row, post)
+        ):
             # A later copy of this row must not pass for news. If its file ends sooner, so will the copy.
             post = _having_seen(post, _row_digest(row))
         elif new and new is not post:

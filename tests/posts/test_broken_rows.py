@@ -97,3 +97,19 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, read, header, text
     csv.writer(written, quoting=quoting).writerows([names, *rows])
     (path := tmp_path_factory.getbasetemp() / "written.csv").write_bytes(written.getvalue().encode())
     assert [post.text for post in read(path)] == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (
+            "author,text\nbob42, felt dizzy\nanna, gained weight\ncarl, fine\n",
+            [" felt dizzy", " gained weight", " fine"],
+        ),
+        ("id,text\n1,Sore\n2,No sleep at all\nTotal: 2\n", ["Sore", "No sleep at all"]),
+        ("id,text\n1,Sore\n2,No sleep at all\n\n(2 rows)", ["Sore", "No sleep at all"]),
+        ("text,drug\nSore,A\n3 rows of spots,B\n", ["Sore", "3 rows of spots"]),
+    ],
+)
+def test_padded_cells_and_a_footer_cost_no_row(load, content, texts):
+    assert [post.text for post in load("a.csv", content)] == texts

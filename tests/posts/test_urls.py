@@ -34,6 +34,7 @@ def test_what_may_name_a_post_stays():
         "a.org/v?message=7",
     ]
     urls += [f"a.org/v?{name}=7" for name in ("sid", "s", "p", "mcid", "pk", "ref", "session", "highlight")]
+    urls += ["a.org/v?ref=A17", "a.org/v?reviewsid=1234567890123456"]
     assert len(set(map(plain_url, urls))) == len(urls)
     assert (plain_name("K1a/"), plain_name("https://www.a.org/")) == ("K1a/", "a.org")
 

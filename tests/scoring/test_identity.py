@@ -659,3 +659,42 @@ def test_a_new_session_each_night_adds_nothing_to_the_ledger(write):
     for session in range(3):
         output.score(write([{"url": f"https://a.org/view?p=1&sid={session:032}", "text": A}]))
     assert len(output.ledger) == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "first", "second"),
+    [
+        (
+            {},
+            "Severe nausea, headache, dizziness, insomnia and acne",
+            "Nausea, headache, dizziness, insomnia, acne, seizure",
+        ),
+        ({"author": "ann"}, "Nausea.", "Now a rash, nausea gone"),
+    ],
+)
+def test_like_posts_of_one_day_stay_apart(write, fields, first, second):
+    output = InMemory()
+    for text in (first, second):
+        output.score(write([{"date": "2024-05-01", "text": text} | fields]))
+    assert len(output.posts) == 2
+
+
+@pytest.mark.parametrize(
+    ("last", "name"), [(29, "shorter.csv"), (15, "page1.csv"), (32, "since_2024-01-01.csv")]
+)
+def test_an_edit_stands_in_a_shorter_export_or_under_an_earlier_day(write, last, name):
+    output, rows = InMemory(), [{"id": n, "text": " ".join(WORDS[6 * n : 6 * n + 6])} for n in range(1, 33)]
+    output.score(write(rows[:30], "backfill_2024-05-01.csv"))
+    rows[4]["text"] += " and now a rash"
+    output.score(write(rows[:last], name))
+    assert (rows[4]["text"], "") in output.table()
+
+
+def test_a_plain_post_is_edited_in_a_night_that_has_no_boxes(write):
+    output, rows = (
+        InMemory(),
+        [{"id": 101, "text": "felt dizzy"}, {"id": 102, "text": "ok", "side_effects": "acne"}],
+    )
+    output.score(write(rows, "1.jsonl"))
+    output.score(write([{"id": 101, "text": "felt dizzy, but better now"}], "2.jsonl"))
+    assert ("felt dizzy, but better now", "") in output.table()
