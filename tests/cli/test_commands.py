@@ -17,7 +17,7 @@ def test_demo(mcn, tmp_path):
     assert report.samefile(tmp_path / "out/report.html")
     digest = (tmp_path / "out/digest.html").read_text()
     assert "<h3>Zorvaxeline: hospital, Seizure</h3>" in digest
-    assert "<b>Lipquorra:</b> Myalgia (not on the label)" in digest.partition("Signals that appeared")[2]
+    assert "<b>Glumbetrix:</b> Myalgia (not on the label)" in digest.partition("Signals that appeared")[2]
     posts = pd.concat(pd.read_json(path, lines=True) for path in tmp_path.glob("out/demo_*.jsonl")).set_index(
         "id"
     )

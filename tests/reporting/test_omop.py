@@ -49,7 +49,9 @@ def create_table(table):
 @pytest.fixture
 def psql():
     """A server of its own, which listens only on a socket in its folder. PostgreSQL refuses to run as root."""
-    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+    if not (servers := sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))):
+        pytest.skip("Debian's package postgresql is not installed")
+    programs = servers[-1].parent
     user = "postgres" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         if user:
