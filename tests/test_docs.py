@@ -51,7 +51,7 @@ def ran(spark, finished_run, demo_posts, terminology_file, quick, tmp_path_facto
 
 def test_the_examples_run_and_write_what_they_say(ran):
     folder, pages = ran
-    assert pages.keys() >= {"usage.md", "report.md", "notebooks.md"}
+    assert pages.keys() >= {"usage.md", "signals.md", "notebooks.md"}
     assert pages["usage.md"]["model"] == str(folder / "out/model")
     assert list(pd.read_parquet(folder / "out/scores/mentions").name) == ["Nausea"] * 3
     assert "It gave me " in (folder / "out/report.html").read_text()

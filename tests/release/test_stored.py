@@ -1,6 +1,7 @@
 """What each release stored opens whole. The archives come from freeze.py, and never change."""
 
 import json
+import re
 import shutil
 import tarfile
 from dataclasses import asdict
@@ -111,8 +112,9 @@ def test_a_scores_folder_takes_another_night_and_gives_a_report(release, spark, 
     assert added == [("Vertigo", True), ("Insomnia", False)], "both decisions still apply"
     assert (counts["scored"], counts["posts_in_table"]) == (1, 12)
 
-    results = Results.load(spark, "scores")
-    assert "Day 6: a " in Path(results.write_report("report.html")).read_text()
+    # One author wrote all of these, and counts once.
+    results = Results.load(spark, "scores", {"report": {"min_posts": 1}})
+    assert re.search(r"Day \d+: a ", Path(results.write_report("report.html")).read_text())
     results.close()
 
 

@@ -414,10 +414,10 @@ def test_the_copy_for_sharing_holds_no_patients_words_or_names(browser, report, 
         "lurgy",
         "spoons",
     ]
-    for words in (*private, "maple road", "leeds", '"age"', "json"):
+    for words in (*private, "maple road", '"age"', "json"):
         assert words in data_of(report).lower()
         assert words not in data_of(shared).lower()
-    assert not re.search("a private row|writer_|Quill|sam@", data_of(report) + data_of(shared))
+    assert not re.search("a private row|writer_|Quill|Leeds|sam@", data_of(report) + data_of(shared))
     assert '"Forum 1"' in data_of(shared)
     with opened(browser, shared) as page:
         assert "No label was given, so" in page.inner_text("#list")
