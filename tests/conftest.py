@@ -185,10 +185,14 @@ def mcn():
     """Runs the command line in a process of its own."""
 
     def run(*arguments, hidden=(), **options):
-        # A None in sys.modules makes a module fail to import, as if it were not installed.
-        program = (
-            f"import sys; sys.modules.update(dict.fromkeys({hidden})); from mcn_lib.cli import main; main()"
-        )
+        # The hidden packages are not found, as if they were not installed.
+        program = f"""
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in {hidden} else find(name, *rest)
+from mcn_lib.cli import main
+main()
+"""
         command = [sys.executable, "-c", program, *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
