@@ -8,14 +8,13 @@ A value is right if it shares a word with a labelled one.
 import csv
 import gzip
 import json
-import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 import pandas as pd
-from resources import MCN
+from resources import run_mcn
 from tabulate import tabulate
 
 from mcn_lib.reporting.cases.reading import GROUNDS, LACK_OF_EFFECT
@@ -98,8 +97,8 @@ def main(folder: Path, model: str, half: str, work: Path) -> None:
     )
     work.mkdir(parents=True)
     Path(posts).write_text("".join(json.dumps(post) + "\n" for post in labelled_posts(folder, labels)))
-    subprocess.run([*MCN, "score", "--model", model, "--posts", posts, "--out", scores], check=True)
-    subprocess.run([*MCN, "export", "cases", "--scores", scores, "--out", out], check=True)
+    run_mcn("score", "--model", model, "--posts", posts, "--out", scores)
+    run_mcn("export", "cases", "--scores", scores, "--out", out)
     print(table(labels, {case["post_id"]: case for case in pd.read_parquet(out).to_dict("records")}))
 
 

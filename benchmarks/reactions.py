@@ -6,7 +6,6 @@ MODEL is of `hpo` or `hpo-plus`. A span is right if it overlaps a labelled one.
 """
 
 import json
-import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -18,7 +17,7 @@ import pandas as pd
 from labelled_posts import Label, read_labels
 from mentions import figures, pair_counts
 from reaction_sample import DrawnPost, draw
-from resources import MCN
+from resources import run_mcn
 from tabulate import tabulate
 
 from mcn_lib import Normalizer
@@ -55,10 +54,6 @@ def span_figures(posts: Iterable[tuple[Sequence[Any], Sequence[Label]]]) -> tupl
 
 def reactions_among(labels: Iterable[Label]) -> list[Label]:
     return [label for label in labels if is_a_report(label) and label.role == "reaction"]
-
-
-def _mcn(*arguments: object) -> None:
-    subprocess.run([*MCN, *map(str, arguments)], check=True)
 
 
 def _by_post(table: Path) -> Spans:
@@ -116,8 +111,8 @@ def main(folder: Path, model: str, half: str, work: Path) -> None:
     posts, labels = [post for post in draw(folder) if post.half == half], read_labels(f"problems_{half}")
     work.mkdir(parents=True)
     (work / "posts.jsonl").write_text("".join(json.dumps(drawn.post) + "\n" for drawn in posts))
-    _mcn("score", "--model", model, "--posts", work / "posts.jsonl", "--out", work / "scores")
-    _mcn(
+    run_mcn("score", "--model", model, "--posts", work / "posts.jsonl", "--out", work / "scores")
+    run_mcn(
         "export", "links", "--scores", work / "scores", "--role", "reaction", "--out", work / "links.parquet"
     )
     mentions = _by_post(work / "scores/mentions")

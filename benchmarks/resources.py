@@ -16,6 +16,10 @@ import psutil
 MCN = (sys.executable, "-c", "from mcn_lib.cli import main; main()")
 
 
+def run_mcn(*arguments: object) -> None:
+    subprocess.run([*MCN, *map(str, arguments)], check=True)
+
+
 class Usage(NamedTuple):
     status: int
     seconds: float

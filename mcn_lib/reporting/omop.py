@@ -2,7 +2,6 @@
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from upath import UPath
 
 from mcn_lib.reporting.linked import utc_day
 from mcn_lib.reporting.omop_ids import id_key, registered_ids
@@ -26,14 +25,12 @@ _AGE = r"(?i)^(\d{1,3})(?:\.0+)?(?:\s*(?:-|–|to)\s*(\d{1,3}))?\s*(?:y|yo|yrs?|
 _OLDEST = 120
 
 
-def tables(study: Study, register: UPath | None = None) -> dict[str, DataFrame]:
-    """In the order in which they load. `register` is the folder that keeps the ids."""
+def tables(study: Study) -> dict[str, DataFrame]:
+    """In the order in which they load."""
     posts = _posts(study)
     mentions = _mentions(posts)
     keys = posts.select(F.explode(F.array("note_key", "person_key")).alias("id_key"))
-    ids = registered_ids(
-        keys.union(mentions.select("note_nlp_key")), register or Record(study.out).folder / "omop_ids"
-    )
+    ids = registered_ids(keys.union(mentions.select("note_nlp_key")), Record(study.out).folder / "omop_ids")
 
     def with_ids(frame: DataFrame, *names: str) -> DataFrame:
         for name in names:

@@ -11,6 +11,7 @@ from mcn_lib.reporting.cases.listing import each_case
 from mcn_lib.reporting.digest.contents import Digest, Pair, SeriousCase, Totals, counted
 from mcn_lib.reporting.digest.memory import SEEN, case_mark, seen
 from mcn_lib.reporting.excerpts import quotation, web_address
+from mcn_lib.reporting.passages import quotable_words
 from mcn_lib.reporting.runs import drift, rejections
 from mcn_lib.reporting.signals import compared, signals
 from mcn_lib.reporting.study import Study
@@ -22,7 +23,6 @@ MOST_CASES, MOST_PAIRS = 500, 2000
 
 _Item = TypeVar("_Item", SeriousCase, Pair)
 _UNNAMED = "A drug that few people named"
-_LONGEST_TEXT = 200_000
 _WORRYING_SHARE = 0.5
 
 
@@ -84,8 +84,7 @@ def _serious_cases(study: Study, new: DataFrame, since: int) -> tuple[list[Serio
     """Deaths first, and then those with a reaction that the label lacks."""
     order = F.expr("struct(not outcome <=> 'died', coalesce(size(unlabelled), 0) <= 0, drug, case_id)")
     first = new.withColumn("order", order).orderBy("order").limit(MOST_CASES)
-    words = (F.substring(name, 1, _LONGEST_TEXT).alias(name) for name in ("title", "text"))
-    posts = study.stored.select(post_key(), "site", "post_id", "url", *words)
+    posts = study.stored.select(post_key(), "site", "post_id", "url", *quotable_words())
     rows = sorted(posts.join(F.broadcast(first), "key").collect(), key=lambda row: row.order)
     found = [_serious_case(row, since, study.settings.text) for row in rows]
     return found, new.count() if len(found) == MOST_CASES else len(found)

@@ -10,11 +10,11 @@ from mcn_lib.reporting.excerpts import quotation, web_address
 from mcn_lib.reporting.page.budget import clipped
 from mcn_lib.reporting.page.examples import source
 from mcn_lib.reporting.page.scopes import Scopes
+from mcn_lib.reporting.passages import quotable_words
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 
 _MOST_SERIOUS, _MOST_STOPPED, _MOST_OF_A_REASON, _MOST_REASONS, _MOST_REACTIONS = 2000, 1000, 5, 25, 30
-_LONGEST_TEXT = 200_000
 _UNNAMED = "A drug that this copy does not name"
 
 
@@ -48,8 +48,9 @@ def read_cases(study: Study, scopes: Scopes) -> Cases:
     listed = cases.where("serious").withColumn("order", order).orderBy("order").limit(_MOST_SERIOUS)
     if study.settings.text:
         listed = listed.unionByName(cases.join(_telling_why(study, in_scopes), "case_id"), True)
-        words = (F.substring(name, 1, _LONGEST_TEXT).alias(name) for name in ("title", "text"))
-        posts = study.stored.select(post_key(), "site", "forum", "post_id", "url", "condition", *words)
+        posts = study.stored.select(
+            post_key(), "site", "forum", "post_id", "url", "condition", *quotable_words()
+        )
         listed = posts.join(F.broadcast(listed), "key")
     rows = listed.collect()
     serious = sorted((row for row in rows if row.order), key=lambda row: row.order)
