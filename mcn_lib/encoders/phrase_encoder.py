@@ -89,7 +89,7 @@ class Recalling:
     known: Mapping[str, np.ndarray]
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
-        new = sorted(set(phrases) - self.known.keys())
+        new = sorted({phrase for phrase in phrases if phrase not in self.known})
         encoded = self.encoder.encode(new)
         fresh, vectors = (
             dict(zip(new, encoded, strict=True)),

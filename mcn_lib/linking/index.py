@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcn_lib.encoders.grid import widened
 from mcn_lib.linking import scores as rules
 from mcn_lib.linking.neighbours import Vectors
+from mcn_lib.linking.sieve import products
 from mcn_lib.linking.wordings import Wordings
 
-_QUERIES_AT_ONCE = 512
-_SHORTLIST = 32
-_VECTORS_PER_CONCEPT = 6
+_QUERIES_AT_ONCE = 256
+_SHORTLIST = 16
 _FAVOURED_TERMS = 2048
 # Too small to show in a score, it gives a term of two concepts to the one that it names.
 _NAME_BONUS = 1e-5
@@ -78,19 +77,18 @@ class ConceptIndex:
 
     def near(self, queries: np.ndarray, count: int, left_out: np.ndarray | None = None) -> Neighbours:
         """`left_out` names a label for each query, which is not to be its neighbour."""
-        wanted = _VECTORS_PER_CONCEPT * count
-        places, cosines = self.terms.nearest(queries, self.priors, wanted)
+        places, cosines = self.terms.nearest(queries, self.priors, count)
         if self._favoured:
             favoured_places, favoured = self._favoured
-            more = favoured.nearest(queries, self.priors, wanted)
+            more = favoured.nearest(queries, self.priors, count)
             places, cosines = np.hstack([places, favoured_places[more[0]]]), np.hstack([cosines, more[1]])
         terms = _owners(self.terms, places), cosines + np.float32(_NAME_BONUS) * self._is_name[places]
         wordings = labels = None
         if self.wordings:
-            places, cosines = self.wordings.vectors.nearest(queries, None, wanted)
+            places, cosines = self.wordings.vectors.nearest(queries, None, count)
             wordings = _owners(self.wordings.vectors, places), cosines
         if self.labels:
-            places, cosines = self.labels.nearest(queries, self.priors, wanted)
+            places, cosines = self.labels.nearest(queries, self.priors, count)
             if left_out is not None:
                 places = np.where(places == left_out[:, None], -1, places)
             labels = _owners(self.labels, places), cosines
@@ -136,7 +134,7 @@ class ConceptIndex:
         cosines = np.maximum(_nearest_of(rows, near), farthest[:, None])
         scores = cosines + self._prior(rows, cosines)
         if self.centers is not None:
-            scores += self.center_weight * (_products(queries, self.centers[rows]) - cosines)
+            scores += self.center_weight * (products(queries, self.centers, rows) - cosines)
         return scores, cosines
 
     def _by_wordings(
@@ -144,7 +142,7 @@ class ConceptIndex:
     ) -> tuple[np.ndarray, np.ndarray]:
         assert self.wordings is not None
         places, cosines = self.wordings.places(rows), np.maximum(to_terms, _nearest_of(rows, near))
-        to_centers = _products(queries, self.wordings.centers[places])
+        to_centers = products(queries, self.wordings.centers, places)
         after = cosines + self._prior(rows, cosines)
         after += self.center_weight * rules.fading(cosines) * (to_centers - cosines)
         return rules.shared(before, after, places >= 0, rules.FOR_WORDINGS.at(_closest(near))), cosines
@@ -181,7 +179,7 @@ class ConceptIndex:
 
     @cached_property
     def _favoured(self) -> tuple[np.ndarray, Vectors] | None:
-        """An approximate search knows no prior, so the terms that gain most by theirs are compared in full."""
+        """A search through lists knows no prior, so the terms that gain most by theirs are compared in full."""
         if self.terms.lists is None or self.priors is None:
             return None
         places = np.sort(np.argsort(-self.priors[self.terms.owners], kind="stable")[:_FAVOURED_TERMS])
@@ -205,7 +203,3 @@ def _nearest_of(rows: np.ndarray, near: Near) -> np.ndarray:
     owners, cosines = near
     is_own = rows[:, :, None] == owners[:, None]
     return np.broadcast_to(cosines[:, None], is_own.shape).max(axis=2, initial=-1, where=is_own)
-
-
-def _products(queries: np.ndarray, halves: np.ndarray) -> np.ndarray:
-    return np.einsum("qd,qcd->qc", queries, widened(halves))

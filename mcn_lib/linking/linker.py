@@ -10,6 +10,7 @@ from mcn_lib.errors import InputError
 from mcn_lib.linking.calibration import Calibration
 from mcn_lib.linking.evidence import Evidence
 from mcn_lib.linking.index import ConceptIndex, Lesson
+from mcn_lib.linking.known_phrases import KnownPhrases
 from mcn_lib.linking.neighbours import Vectors
 from mcn_lib.linking.ranker import Ranker
 from mcn_lib.linking.settings import NormalizerSettings
@@ -53,7 +54,9 @@ class PhraseLinker:
             return Ranker(terms.catalog, terms.encoder, index)
         index = self.label_free_index(settings)
         speller = self.speller if settings.spelling and self.evidence.word_posts else None
-        ranker = Ranker(terms.catalog, terms.encoder, index, terms.lexicon.exact, speller=speller)
+        ranker = Ranker(
+            terms.catalog, KnownPhrases(terms, self.evidence), index, terms.lexicon.exact, speller=speller
+        )
         if self.teaching:
             lesson, overruled, calibration = self.teaching
             index = replace(index, labels=self.labels, lesson=lesson)

@@ -1,4 +1,4 @@
-"""The vectors nearest to a query: by comparing with all, or through FAISS where there are too many."""
+"""The vectors nearest to a query: by comparing with all, through a sieve, or through FAISS where there are too many."""
 
 import math
 from collections.abc import Iterator
@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from mcn_lib.encoders.grid import snapped
+from mcn_lib.linking.sieve import Sieve, products
 
 _NEIGHBOURS = 192
+_VECTORS_PER_CONCEPT = 6
 _COSINES_PER_PRODUCT = 1 << 22
 _BLOCK = 16
 _LISTS_PER_ROOT = 4
@@ -18,15 +20,27 @@ _TRAINING_VECTORS_PER_LIST = 40
 _TRAINING_ROUNDS = 6
 _PROBED_LISTS = 32
 _VECTORS_PER_ADDITION = 50_000
-# 16 bits give the same cosines from half the memory, a little more slowly.
-_MOST_VECTORS_IN_32_BITS = 100_000
+# With more, the lists are quicker, and every worker would hold too large a sieve of its own.
+_MOST_SIEVED = 200_000
 
 
 class Vectors:
-    """Each belongs to a concept. `lists` is an inverted-file index over them, if they are searched approximately."""
+    """Each belongs to a concept. An approximate search has `lists`, an inverted-file index, or is `sieved`."""
 
-    def __init__(self, vectors: np.ndarray, owners: np.ndarray, lists: Any = None) -> None:
-        self.vectors, self.owners, self.lists = vectors, owners, lists
+    def __init__(
+        self, vectors: np.ndarray, owners: np.ndarray, lists: Any = None, *, sieved: bool = False
+    ) -> None:
+        self.vectors, self.owners, self.lists, self.sieved = vectors, owners, lists, sieved
+
+    def searchable(self, most_exact: int, saved_lists: Path | None = None) -> "Vectors":
+        """With the kind of search that suits their number."""
+        if len(self.vectors) <= most_exact:
+            return self
+        if len(self.vectors) <= _MOST_SIEVED:
+            return Vectors(self.vectors, self.owners, sieved=True)
+        return (
+            Vectors(self.vectors, self.owners, load_lists(saved_lists)) if saved_lists else self.with_lists()
+        )
 
     def with_lists(self) -> "Vectors":
         faiss = _faiss()
@@ -41,10 +55,7 @@ class Vectors:
         centroids = faiss.IndexFlatIP(width)
         centroids.add(snapped(clusters.centroids))
         metric, half = faiss.METRIC_INNER_PRODUCT, faiss.ScalarQuantizer.QT_fp16
-        if size <= _MOST_VECTORS_IN_32_BITS:
-            lists = faiss.IndexIVFFlat(centroids, width, count, metric)
-        else:
-            lists = faiss.IndexIVFScalarQuantizer(centroids, width, count, half, metric, False)
+        lists = faiss.IndexIVFScalarQuantizer(centroids, width, count, half, metric, False)
         lists.is_trained, lists.nprobe = True, _PROBED_LISTS
         for start in range(0, size, _VECTORS_PER_ADDITION):
             lists.add(self.vectors[start : start + _VECTORS_PER_ADDITION].astype(np.float32))
@@ -53,11 +64,14 @@ class Vectors:
     def nearest(
         self, queries: np.ndarray, offsets: np.ndarray | None, count: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Rows and their cosines, in no order. A row of -1 is none.
+        """Rows and their cosines, in no order, enough for about `count` concepts. A row of -1 is none.
 
-        `offsets` are added to each concept's cosines for the choice, unless the search is approximate.
+        `offsets` are added to each concept's cosines for the choice, unless there are lists.
         """
-        count = min(max(count, _NEIGHBOURS), len(self.vectors))
+        if self.sieved:
+            rows = self._sieve.candidates(queries, offsets, count)
+            return rows, products(queries, self.vectors, rows)
+        count = min(max(_VECTORS_PER_CONCEPT * count, _NEIGHBOURS), len(self.vectors))
         if self.lists is not None:
             return self._probed(queries, count)
         added = None if offsets is None else offsets[self.owners]
@@ -75,6 +89,10 @@ class Vectors:
     def _cosines(self, queries: np.ndarray) -> Iterator[np.ndarray]:
         size = max(_COSINES_PER_PRODUCT // len(self.vectors), 1)
         return (queries[start : start + size] @ self._whole.T for start in range(0, len(queries), size))
+
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self.vectors, self.owners)
 
     @cached_property
     def _whole(self) -> np.ndarray:

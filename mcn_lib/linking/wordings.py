@@ -1,12 +1,13 @@
 """The lay vocabulary, as a model holds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from mcn_lib.linking.directions import Directions
 from mcn_lib.linking.neighbours import Vectors
+from mcn_lib.text.lookup import Lookup
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Wordings:
     centers: np.ndarray
     """A row for each concept that has wordings."""
     directions: Directions | None
+    rows: Lookup = field(default_factory=Lookup)
+    """Of each wording's text in `vectors`."""
 
     @cached_property
     def _owners(self) -> np.ndarray:

@@ -18,22 +18,29 @@ def chunk_by_rules(corpus: DataFrame) -> DataFrame:
 
 
 def chunk_by_tagger(corpus: DataFrame) -> DataFrame:
-    return explode_strings(corpus, "text", _problems, "phrase")
+    return _exploded(corpus, "text", _problems, "phrase")
 
 
-def _problems(text: str) -> set[str]:
-    tagged = shipped_tagger().tag(text)
-    return {phrase_key(span.phrase(tagged.tokens)) for span in tagged.problems()}
+def _problems(texts: list[str]) -> Iterator[set[str]]:
+    for tagged in shipped_tagger().tag_all(texts):
+        yield {phrase_key(span.phrase(tagged.tokens)) for span in tagged.problems()}
 
 
 def explode_strings(
     posts: DataFrame, source: str, find: Callable[[Any], Iterable[str]], name: str
 ) -> DataFrame:
     """A row with `post_key`, `person` and `name` for each distinct string found in a post's `source` column."""
+    return _exploded(posts, source, lambda values: map(find, values), name)
 
+
+def _exploded(
+    posts: DataFrame, source: str, find: Callable[[list[Any]], Iterable[Iterable[str]]], name: str
+) -> DataFrame:
     def find_all(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            found = pa.array((sorted(set(find(v))) for v in batch[source].to_pylist()), pa.list_(pa.string()))
+            found = pa.array(
+                (sorted(set(own)) for own in find(batch[source].to_pylist())), pa.list_(pa.string())
+            )
             owners = batch.select(_OF_THE_POST).take(found.value_parent_indices())
             yield pa.record_batch([*owners.columns, found.flatten()], [*_OF_THE_POST, name])
 

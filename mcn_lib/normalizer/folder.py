@@ -19,12 +19,13 @@ from mcn_lib.linking.evidence import Evidence
 from mcn_lib.linking.index import Lesson
 from mcn_lib.linking.lexicon import Lexicon
 from mcn_lib.linking.linker import PhraseLinker, Teaching
-from mcn_lib.linking.neighbours import Vectors, load_lists, save_lists
+from mcn_lib.linking.neighbours import Vectors, save_lists
 from mcn_lib.linking.terms import Terms
 from mcn_lib.linking.usage import Usage
 from mcn_lib.linking.wordings import Wordings
 from mcn_lib.normalizer.manifest import FORMAT_VERSION, Manifest, TerminologyNote, check_writable
 from mcn_lib.normalizer.model import Model
+from mcn_lib.text.lookup import Lookup
 from mcn_lib.version import __version__
 
 _TERMINOLOGY_FILE = "terminology.parquet"
@@ -32,6 +33,7 @@ _VECTORS_FILE = "vectors.safetensors"
 _RULES_FILE = "rules.json"
 _LISTS_FILE = "terms.faiss"
 _WORDINGS_FILE, _WORDING_LISTS_FILE = "wordings.safetensors", "wordings.faiss"
+_WORDING_ROWS_FILE = "wording_rows.marisa"
 
 
 def write_model(folder: UPath, model: Model, settings: dict[str, Any], built_from: str | None = None) -> None:
@@ -92,17 +94,18 @@ def _save_wordings(wordings: Wordings, folder: Path) -> None:
     vectors, directions = wordings.vectors, wordings.directions._asdict() if wordings.directions else {}
     arrays = {"vectors": vectors.vectors, "owners": vectors.owners, "centers": wordings.centers}
     save_arrays(arrays | directions, folder / _WORDINGS_FILE)
+    wordings.rows.save(folder / _WORDING_ROWS_FILE)
     if vectors.lists is not None:
         save_lists(vectors.lists, folder / _WORDING_LISTS_FILE)
 
 
-def _read_wordings(files: Path) -> Wordings | None:
+def _read_wordings(files: Path, most_exact: int) -> Wordings | None:
     if not (files / _WORDINGS_FILE).exists():
         return None
     arrays = mapped_arrays(files / _WORDINGS_FILE)
-    lists = load_lists(files / _WORDING_LISTS_FILE) if (files / _WORDING_LISTS_FILE).exists() else None
+    vectors = Vectors(arrays["vectors"], arrays["owners"]).searchable(most_exact, files / _WORDING_LISTS_FILE)
     directions = Directions(*(arrays[name] for name in Directions._fields)) if "axes" in arrays else None
-    return Wordings(Vectors(arrays["vectors"], arrays["owners"], lists), arrays["centers"], directions)
+    return Wordings(vectors, arrays["centers"], directions, Lookup.load(files / _WORDING_ROWS_FILE))
 
 
 def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
@@ -110,14 +113,14 @@ def read_model(folder: UPath, manifest: Manifest, hardware: Hardware) -> Model:
     files = local_files(folder / manifest.files)
     arrays, rules = mapped_arrays(files / _VECTORS_FILE), json.loads((files / _RULES_FILE).read_text())
     catalog = Catalog.load(files / _TERMINOLOGY_FILE, manifest.terminology.concepts)
-    lists = load_lists(files / _LISTS_FILE) if (files / _LISTS_FILE).exists() else None
-    vectors = Vectors(arrays["terms"], catalog.term_owners, lists)
+    most_exact = manifest.settings["normalizer"]["exact_search_terms"]
+    vectors = Vectors(arrays["terms"], catalog.term_owners).searchable(most_exact, files / _LISTS_FILE)
     terms = Terms(
         PhraseEncoder(files, hardware),
         catalog,
         Lexicon.load(files),
         vectors,
-        _read_wordings(files),
+        _read_wordings(files, most_exact),
         arrays.get("targets"),
     )
     teaching = None

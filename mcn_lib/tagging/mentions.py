@@ -12,7 +12,8 @@ from mcn_lib.tagging.odds import log_odds
 from mcn_lib.tagging.phrases import Meaning, Phrase, PhraseMeanings
 from mcn_lib.tagging.places import Option, Place, PlaceFinder
 from mcn_lib.tagging.results import Fact, Field, Mention
-from mcn_lib.tagging.tagger import TaggedText, shipped_tagger
+from mcn_lib.tagging.tagged import TaggedText
+from mcn_lib.tagging.tagger import shipped_tagger
 from mcn_lib.text.spans import Span
 
 
@@ -38,7 +39,7 @@ class MentionFinder:
         model_id: str,
     ) -> None:
         self._tagger, self._model_id = shipped_tagger(), model_id
-        self._places = PlaceFinder(linker.terms.lexicon.dictionary, self._tagger.known, stop_terms)
+        self._places = PlaceFinder(linker.terms.lexicon.dictionary, stop_terms)
         self._meanings = PhraseMeanings(linker, settings, min_score)
         self._least_odds = math.log(settings.min_mention_confidence / (1 - settings.min_mention_confidence))
 
@@ -50,7 +51,7 @@ class MentionFinder:
         self, texts: Sequence[str]
     ) -> tuple[list[TaggedText], list[list[Place]], dict[Phrase, Meaning]]:
         """The new phrases of all the texts are encoded together."""
-        tagged = list(map(self._tagger.tag, texts))
+        tagged = list(self._tagger.tag_all(texts))
         places = list(map(self._places.of, tagged))
         return (
             tagged,

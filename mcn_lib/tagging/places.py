@@ -1,13 +1,13 @@
 """The places of a text that state a problem, each with the phrases that it may be read as."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mcn_lib.tagging.coordination import conjuncts
-from mcn_lib.tagging.known import KnownWordings
 from mcn_lib.tagging.phrases import Phrase
-from mcn_lib.tagging.tagger import TaggedText
+from mcn_lib.tagging.tagged import TaggedText
 from mcn_lib.text.dictionary import TermMatcher
 from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.matching import PhraseFinder
@@ -16,6 +16,8 @@ from mcn_lib.text.stems import content_stems
 
 # An exact term stands unless the tagger is all but sure that it names no problem there.
 _LEAST_FOR_A_TERM = 0.05
+# A term may open with this many words that the tagger takes for none of a problem.
+_LEAD = 2
 _LEAST_FOR_A_WORDING, _REACH = 0.2, 6
 # Words that only say that there is a problem. The tagger seldom marks them, but some concept would take them.
 _TOO_GENERAL = content_stems(
@@ -55,21 +57,24 @@ class Place(NamedTuple):
 
 
 class PlaceFinder:
-    def __init__(self, dictionary: Lookup, known: KnownWordings, stop_terms: Sequence[str]) -> None:
-        self._known = known
+    def __init__(self, dictionary: Lookup, stop_terms: Sequence[str]) -> None:
         self._matcher = TermMatcher(dictionary)
         self._stopped = set(map(content_stems, stop_terms))
 
     def of(self, text: TaggedText) -> list[Place]:
         """In order, and none overlaps another."""
+        possible = {n for n, chance in enumerate(text.inside) if chance >= _LEAST_FOR_A_TERM}
+        if not possible:
+            return []
+        starts = sorted({n - lead for lead in range(_LEAD + 1) for n in possible if n >= lead})
         terms = {
             span: row
-            for span, row in self._matcher.find_rows(text.text, text.tokens)
-            if text.inside[span.first : span.last].max() >= _LEAST_FOR_A_TERM
+            for span, row in self._matcher.find_rows(text.text, text.tokens, starts)
+            if not possible.isdisjoint(range(*span))
         }
         problems = list(text.problems())
         spans = _joined([*problems, *terms, *self._cut_short(text, problems)], terms)
-        figurative = {n for idiom, _ in _NO_DEATHS.find(text.tokens) for n in range(*idiom)}
+        figurative = {n for idiom, _ in _NO_DEATHS.find(text.tokens, starts) for n in range(*idiom)}
         places = (
             self._place(text, span, inner, terms)
             for span, inner in spans
@@ -80,14 +85,13 @@ class PlaceFinder:
     def _cut_short(self, text: TaggedText, problems: list[Span]) -> Iterator[Span]:
         """The likely lay wordings of which the tagger marked only a part."""
         for problem in problems:
-            for wording in self._wordings(text, Span(max(problem.first - _REACH, 0), problem.last + _REACH)):
-                holds_it = wording.first <= problem.first and problem.last <= wording.last
-                if holds_it and text.confidence(wording) >= _LEAST_FOR_A_WORDING:
+            for first, last in _starting(text, problem.first - _REACH, problem.first + 1):
+                wording = Span(first, last)
+                if (
+                    problem.last <= last <= problem.last + _REACH
+                    and text.confidence(wording) >= _LEAST_FOR_A_WORDING
+                ):
                     yield wording
-
-    def _wordings(self, text: TaggedText, span: Span) -> Iterator[Span]:
-        spelled = [token.text for token in text.tokens[span.first : span.last]]
-        return (Span(span.first + first, span.first + last) for first, last in self._known.spans(spelled))
 
     def _place(self, text: TaggedText, span: Span, inner: list[Span], terms: dict[Span, int]) -> Place:
         def option(span: Span, words: str) -> Option:
@@ -105,7 +109,8 @@ class PlaceFinder:
 
     def _parts(self, text: TaggedText, span: Span, terms: list[Span]) -> list[Span]:
         parts, taken = [], set[int]()
-        for part in sorted([*terms, *self._wordings(text, span)], key=lambda part: part.first - part.last):
+        wordings = [Span(first, last) for first, last in _starting(text, *span) if last <= span.last]
+        for part in sorted([*terms, *wordings], key=lambda part: part.first - part.last):
             if part != span and taken.isdisjoint(range(*part)):
                 parts.append(part)
                 taken.update(range(*part))
@@ -116,6 +121,11 @@ class PlaceFinder:
         # "Feel terrible" has no other stems, and is a complaint.
         is_general = stems <= _TOO_GENERAL and not re.search("fe(el|lt)", option.phrase.words)
         return (option.phrase.term_of is not None or not is_general) and stems not in self._stopped
+
+
+def _starting(text: TaggedText, first: int, last: int) -> list[list[int]]:
+    """The lay wordings that start between these positions."""
+    return text.wordings[bisect_left(text.wordings, [first]) : bisect_left(text.wordings, [last])]
 
 
 def _joined(spans: list[Span], terms: dict[Span, int]) -> list[tuple[Span, list[Span]]]:

@@ -1,125 +1,106 @@
 """The tagger: one pass over a text gives each token's chance of being in a problem, its role and its assertion."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
-from typing import Literal, NamedTuple
+from itertools import accumulate, pairwise
+from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from safetensors.numpy import load, save_file
 
 from mcn_lib.files import storage
-from mcn_lib.tagging.known import KnownWordings
-from mcn_lib.tagging.labels import BEGINS, FACT, FACT_KINDS, FLAGS, GOES_ON, OUTSIDE, PLACE, ROLE, ROLES, Role
-from mcn_lib.tagging.results import Fact, Field
-from mcn_lib.tagging.words import Words, own_tokens
-from mcn_lib.text.lookup import Lookup
-from mcn_lib.text.spans import Span, span_of, word_class
-from mcn_lib.text.tokens import Token, word_set
+from mcn_lib.tagging.known import MARKS, KnownWordings, marks
+from mcn_lib.tagging.labels import FACT
+from mcn_lib.tagging.lanes import Lanes
+from mcn_lib.tagging.tagged import TaggedText, tagged_texts
+from mcn_lib.tagging.words import Pieces, Words, own_tokens
+from mcn_lib.text.tokens import Token
 
 # On an executor, the package may be a zip.
 WEIGHTS_FOLDER = resources.files(__package__) / "weights"
-WORDS_FILE, KNOWN_FILE, GRAPH_FILE = "words.safetensors", "known.marisa", "reader.onnx"
+WORDS_FILE, GRAPH_FILE = "words.safetensors", "reader.onnx"
 
 # A longer text is read a window at a time, each with a margin that only gives context.
 _WINDOW, _MARGIN = 2000, 100
-_IN_A_PROBLEM, _IN_A_FACT = 0.3, 0.1
-# Added to each role's score. To an analyst, a missed reaction costs more than a doubtful one.
-_LEANING = np.array([0.5 * (role == "reaction") for role in ROLES])
-# The seed posts have more denials and doubts than real ones, so those need higher log-odds.
-_LEAST_FOR_A_FLAG = np.array([0.5, 0.8, 0.0])
-_NEVER_AT_AN_END = word_set(
-    "a an the my his her your their our of to in on at with from for and or but i it that is was"
-)
+_TOKENS_AT_ONCE = 64_000
+_MARK_BITS = 1 << np.arange(MARKS)
 # Raise it with any change to the code that alters mentions, so that stored posts are read again.
 _READING_VERSION = 2
 
 
-class Status(NamedTuple):
-    """What a post says of a problem."""
-
-    role: Role
-    negated: bool
-    hypothetical: bool
-    experiencer: Literal["self", "other"]
-
-
-class TaggedText:
-    def __init__(self, text: str, tokens: list[Token], scores: np.ndarray) -> None:
-        self.text, self.tokens, self._scores = text, tokens, scores
-        self.inside = 1 - _softmax(scores[:, PLACE])[:, OUTSIDE]
-        """For each token, the chance that it is part of a problem."""
-
-    def problems(self) -> Iterator[Span]:
-        """A span opens at any likely token that no open span takes, so every sequence of scores is valid."""
-        likely = np.flatnonzero(self.inside >= _IN_A_PROBLEM)
-        begins = self._scores[likely, BEGINS] > self._scores[likely, GOES_ON]
-        opens = np.flatnonzero(begins | (np.diff(likely, prepend=-2) > 1)).tolist()
-        positions = likely.tolist()
-        for first, after in zip(opens, [*opens[1:], len(positions)], strict=False):
-            if span := _trimmed(Span(positions[first], positions[after - 1] + 1), self.tokens):
-                yield span
-
-    def facts(self, field: Field) -> list[Fact]:
-        """Doubtful ones too, since a case weighs them with the rest of its post."""
-        chances = _softmax(self._scores[:, FACT])[:, 1:]
-        facts = []
-        for kind in np.flatnonzero(chances.max(axis=0, initial=0) >= _IN_A_FACT):
-            own = chances[:, kind]
-            edges = np.flatnonzero(np.diff(own >= _IN_A_FACT, prepend=False, append=False))
-            for first, last in edges.reshape(-1, 2).tolist():
-                peak = float(own[first:last].max())
-                core = first + np.flatnonzero(own[first:last] >= peak / 2)
-                start, end = self.tokens[core[0]].start, self.tokens[core[-1]].end
-                facts.append(Fact(field, start, end, FACT_KINDS[kind], round(peak, 3)))
-        return sorted(facts)
-
-    def confidence(self, span: Span) -> float:
-        return float(self.inside[span.first : span.last].mean())
-
-    def status_at(self, start: int, end: int) -> Status:
-        """Of any stretch of characters, whether or not the tagger takes it for a problem."""
-        span = span_of(self.tokens, start, end)
-        # A stored mention may lie in a handle, which has no tokens.
-        return self.status(span) if span.first < span.last else Status("unclear", False, False, "self")
-
-    def status(self, span: Span) -> Status:
-        weights = self.inside[span.first : span.last, None] + 1e-3
-        scores = (self._scores[span.first : span.last] * weights).sum(axis=0) / weights.sum()
-        negated, hypothetical, someone_elses = (scores[FLAGS] > _LEAST_FOR_A_FLAG).tolist()
-        return Status(
-            ROLES[(scores[ROLE] + _LEANING).argmax()],
-            negated,
-            hypothetical,
-            "other" if someone_elses else "self",
-        )
-
-
 class Tagger:
-    """It reads one text at a time, so no other text can change the result."""
+    """The texts beside a text do not change its scores."""
 
     def __init__(self, folder: Traversable = WEIGHTS_FOLDER) -> None:
-        self.words = Words.from_bytes((folder / WORDS_FILE).read_bytes())
-        self.known = KnownWordings(Lookup.from_bytes((folder / KNOWN_FILE).read_bytes()))
+        arrays = load((folder / WORDS_FILE).read_bytes())
+        self.words = Words(Pieces(_unpacked(arrays["pieces"]), arrays["vectors"]), arrays["grams"])
+        self._known = KnownWordings(
+            _unpacked(arrays["keys"]), arrays["edges"].astype(np.int64), arrays["is_whole"]
+        )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         graph = (folder / GRAPH_FILE).read_bytes()
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def tag(self, text: str) -> TaggedText:
-        tokens = own_tokens(text)
-        scores = np.empty((len(tokens), FACT.stop), np.float32)
-        for start in range(0, len(tokens), _WINDOW):
-            before = min(start, _MARGIN)
-            window = self._scores(text, tokens[start - before : start + _WINDOW + _MARGIN])
-            scores[start : start + _WINDOW] = window[before : before + _WINDOW]
-        return TaggedText(text, tokens, scores)
+        return next(self.tag_all([text]))
 
-    def _scores(self, text: str, tokens: Sequence[Token]) -> np.ndarray:
-        words = np.hstack([self.words.vectors(text, tokens), self.known.marks([t.text for t in tokens])])
-        return self._session.run(None, {"words": words[None]})[0][0]
+    def tag_all(self, texts: Iterable[str]) -> Iterator[TaggedText]:
+        """Many times faster than one at a time."""
+        batch: list[str] = []
+        tokens: list[list[Token]] = []
+        size = 0
+        for text in texts:
+            batch.append(text)
+            tokens.append(own_tokens(text))
+            if (size := size + len(tokens[-1]) + 1) >= _TOKENS_AT_ONCE:
+                yield from self._tagged(batch, tokens)
+                batch, tokens, size = [], [], 0
+        yield from self._tagged(batch, tokens)
+
+    def _tagged(self, texts: list[str], tokens: list[list[Token]]) -> list[TaggedText]:
+        wordings = self._known.spans([list(map(itemgetter(0), own)) for own in tokens])
+        bounds = list(accumulate(map(len, tokens), initial=0))
+        scores = np.empty((bounds[-1], FACT.stop), np.float32)
+        if len(scores):
+            vectors, rows = self.words.vectors(texts, tokens)
+            # A word with its marks, as one number.
+            kinds = rows << MARKS | marks(wordings, len(rows)) @ _MARK_BITS
+            for windows in _windows(bounds):
+                self._score(windows, vectors, kinds, scores)
+        return tagged_texts(texts, tokens, scores, wordings)
+
+    def _score(
+        self,
+        windows: Sequence[tuple[range, range]],
+        vectors: np.ndarray,
+        kinds: np.ndarray,
+        scores: np.ndarray,
+    ) -> None:
+        distinct, rows = np.unique(
+            np.concatenate([kinds[r.start : r.stop] for r, _ in windows]), return_inverse=True
+        )
+        words = np.hstack([vectors[distinct >> MARKS], distinct[:, None] & _MARK_BITS > 0], dtype=np.float32)
+        lanes = Lanes([len(read) for read, _ in windows])
+        found, done = lanes.in_order(self._session.run(None, lanes.inputs(words, rows))[0]), 0
+        for read, kept in windows:
+            scores[kept.start : kept.stop] = found[done + kept.start - read.start :][: len(kept)]
+            done += len(read)
+
+
+def save_words(folder: Path, words: Words, known: KnownWordings) -> None:
+    arrays = {"pieces": _packed(words.pieces.pieces), "vectors": words.pieces.vectors, "grams": words.grams}
+    edges = known.edges.astype(np.min_scalar_type(known.edges.max()))
+    save_file(
+        arrays | {"keys": _packed(known.keys), "edges": edges, "is_whole": known.is_whole},
+        folder / WORDS_FILE,
+    )
+    (folder / WORDS_FILE).chmod(0o644)  # the library writes it for its owner alone
 
 
 @cache
@@ -130,18 +111,27 @@ def shipped_tagger() -> Tagger:
 @cache
 def tagger_id() -> str:
     """It changes with anything that makes the same model read a post differently."""
-    files = (WEIGHTS_FOLDER.joinpath(name).read_bytes() for name in (WORDS_FILE, KNOWN_FILE, GRAPH_FILE))
+    files = (WEIGHTS_FOLDER.joinpath(name).read_bytes() for name in (WORDS_FILE, GRAPH_FILE))
     return storage.digest([hashlib.sha256(content).hexdigest() for content in files], _READING_VERSION)
 
 
-def _trimmed(span: Span, tokens: Sequence[Token]) -> Span | None:
-    """Without marks and small words at its ends. One with no other word is nothing."""
-    kept = [n for n in range(*span) if tokens[n].is_word and tokens[n].text not in _NEVER_AT_AN_END]
-    if any(word_class(tokens[position].text) == "W" for position in kept):
-        return Span(kept[0], kept[-1] + 1)
-    return None
+def _windows(bounds: list[int]) -> Iterator[list[tuple[range, range]]]:
+    """For each run of the network, the tokens that it reads and those whose scores are kept."""
+    windows, size = [], 0
+    for first, last in pairwise(bounds):
+        for start in range(first, last, _WINDOW):
+            if size >= _TOKENS_AT_ONCE + _WINDOW:
+                yield windows
+                windows, size = [], 0
+            read = range(max(start - _MARGIN, first), min(start + _WINDOW + _MARGIN, last))
+            windows.append((read, range(start, min(start + _WINDOW, last))))
+            size += len(read)
+    yield windows
 
 
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    shares = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return shares / shares.sum(axis=1, keepdims=True)
+def _packed(words: Sequence[str]) -> np.ndarray:
+    return np.frombuffer(" ".join(words).encode(), np.uint8)
+
+
+def _unpacked(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode().split(" ")

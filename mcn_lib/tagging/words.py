@@ -2,12 +2,11 @@
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
+from itertools import count
 
 import numpy as np
-from safetensors.numpy import load, save_file
 from tokenizers.models import WordPiece
 from tokenizers.normalizers import BertNormalizer
 
@@ -28,12 +27,17 @@ _ADDRESS = re.compile(
     r"|[\w-]{1,63}\.(?-i:com|org|net|gov|edu|co\.uk)\b[^\s<>,]*)",
     re.IGNORECASE,
 )
+# Every address has one, and they are far quicker to look for.
+_SIGNS_OF_AN_ADDRESS = ("@", "/", ".co", ".org", ".net", ".gov", ".edu")
 _WITHOUT_ACCENTS = BertNormalizer(clean_text=False, handle_chinese_chars=False)
 
 
 def own_tokens(text: str) -> list[Token]:
     """Without quotations of other posts, handles and addresses."""
-    return tokenize(_ADDRESS.sub(lambda match: "@".ljust(len(match[0])), without_quotes(text)))
+    text = without_quotes(text)
+    if any(map(text.__contains__, _SIGNS_OF_AN_ADDRESS)):
+        text = _ADDRESS.sub(lambda match: "@".ljust(len(match[0])), text)
+    return tokenize(text)
 
 
 def case_of(written: str) -> int:
@@ -42,9 +46,13 @@ def case_of(written: str) -> int:
 
 def bare(word: str) -> str:
     """People leave out apostrophes at will. Half of a surrogate pair, which a cut emoji leaves, is no letter."""
-    return _WITHOUT_ACCENTS.normalize_str(word[:_LONGEST_WORD].encode(errors="ignore").decode()).replace(
-        "'", ""
+    word = word[:_LONGEST_WORD]
+    plain = (
+        word.lower()
+        if word.isascii()
+        else _WITHOUT_ACCENTS.normalize_str(word.encode(errors="ignore").decode())
     )
+    return plain.replace("'", "")
 
 
 def gram_rows(word: str) -> list[int]:
@@ -61,38 +69,52 @@ class Pieces:
         self.pieces, self.vectors = pieces, vectors
         self._cutter = WordPiece({piece: row for row, piece in enumerate(pieces)}, unk_token=UNKNOWN_PIECE)
 
-    def vector(self, word: str, case: int) -> np.ndarray:
-        """Its last `TRAITS` entries say whether the word was cut, and give its case."""
-        rows = [
-            piece.id for piece in self._cutter.tokenize(bare(word) or word.encode(errors="replace").decode())
+    def vectors_of(self, words: Sequence[tuple[str, int]]) -> np.ndarray:
+        """Of words, each with its case. The last `TRAITS` entries say whether the word was cut, and give the case."""
+        cuts = (
+            self._cutter.tokenize(bare(word) or word.encode(errors="replace").decode()) for word, _ in words
+        )
+        rows = [[piece.id for piece in cut] for cut in cuts]
+        traits = [
+            (len(own) > 1, case == CAPITALIZED, case == CAPITALS)
+            for own, (_, case) in zip(rows, words, strict=True)
         ]
-        traits = (len(rows) > 1, case == CAPITALIZED, case == CAPITALS)
-        return np.append(self.vectors[rows].mean(axis=0), traits).astype(np.float32)
+        return np.hstack([_means(self.vectors, rows), np.array(traits)], dtype=np.float32)
 
 
 class Words:
     """Both tables are bytes, which the network's first layer scales."""
 
     def __init__(self, pieces: Pieces, grams: np.ndarray) -> None:
-        self.pieces, self._grams = pieces, grams
-        self._vector = lru_cache(_REMEMBERED_WORDS)(self._new_vector)
+        self.pieces, self.grams = pieces, grams
+        self._remembered: dict[tuple[str, str], np.ndarray] = {}
 
-    def vectors(self, text: str, tokens: Sequence[Token]) -> np.ndarray:
-        vector = self._vector
-        return np.array([vector(word, case_of(text[start:end])) for word, start, end, _ in tokens])
+    def vectors(
+        self, texts: Sequence[str], tokens: Sequence[Sequence[Token]]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the distinct words, and each token's row among them."""
+        numbers: dict[tuple[str, str], int] = defaultdict(count().__next__)
+        rows = [
+            numbers[word, text[start:end]]
+            for text, own in zip(texts, tokens, strict=True)
+            for word, start, end, _ in own
+        ]
+        if len(known := self._remembered) > _REMEMBERED_WORDS:
+            known = self._remembered = {}
+        if new := [key for key in numbers if key not in known]:
+            whole = self.pieces.vectors_of([(word, case_of(written)) for word, written in new])
+            spelling = _means(self.grams, [gram_rows(word) for word, _ in new])
+            known.update(zip(new, np.hstack([whole, spelling]), strict=True))
+        return np.array([known[key] for key in numbers]), np.array(rows)
 
-    def _new_vector(self, word: str, case: int) -> np.ndarray:
-        spelling = self._grams[gram_rows(word)].mean(axis=0, dtype=np.float32)
-        return np.concatenate([self.pieces.vector(word, case), spelling])
 
-    def save(self, path: Path) -> None:
-        pieces = np.frombuffer(" ".join(self.pieces.pieces).encode(), np.uint8)
-        save_file({"pieces": pieces, "vectors": self.pieces.vectors, "grams": self._grams}, path)
-
-    @classmethod
-    def from_bytes(cls, content: bytes) -> "Words":
-        arrays = load(content)
-        return cls(Pieces(arrays["pieces"].tobytes().decode().split(" "), arrays["vectors"]), arrays["grams"])
+def _means(table: np.ndarray, rows: list[list[int]]) -> np.ndarray:
+    sizes = np.array(list(map(len, rows)))
+    means = np.empty((len(rows), table.shape[1]), np.float32)
+    for size in np.unique(sizes).tolist():
+        some = np.flatnonzero(sizes == size)
+        means[some] = table[np.array([rows[n] for n in some.tolist()]).T].mean(axis=0, dtype=np.float32)
+    return means
 
 
 def as_bytes(values: np.ndarray, step: float) -> np.ndarray:

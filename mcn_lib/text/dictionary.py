@@ -69,17 +69,15 @@ class TermMatcher:
     """Ignores case and number, except that an abbreviation must be in capitals and a lone plural stay plural."""
 
     def __init__(self, entries: Lookup) -> None:
-        self._entries = entries
-        self._first_words: dict[str, int] = {}
+        self._entry = lru_cache(_REMEMBERED_WORDS)(lambda key: sum(entries[key]))
 
-    def find_rows(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[Span, int]]:
-        """The longest matches, left to right, that do not overlap."""
-        if len(known := self._first_words) > _REMEMBERED_WORDS:
-            known = self._first_words = {}
+    def find_rows(
+        self, text: str, tokens: Sequence[Token], starts: Iterable[int]
+    ) -> Iterator[tuple[Span, int]]:
+        """The longest matches at these positions, left to right, that do not overlap."""
         done = 0
-        for first, (word, _, _, _) in enumerate(tokens):
-            if (entry := known.get(word)) is None:
-                entry = known[word] = self._entry(_stem(word))
+        for first in starts:
+            entry = self._entry(_stem(tokens[first].text))
             if entry and first >= done and (longest := self._longest(text, tokens, first, entry)):
                 done = longest[0].last
                 yield longest
@@ -98,9 +96,6 @@ class TermMatcher:
             key = f"{key} {_stem(tokens[last].text)}"
             entry, last = self._entry(key), last + 1
 
-    def _entry(self, key: str) -> int:
-        return sum(self._entries[key])
-
 
 class Dictionary(TermMatcher):
     def __init__(self, concepts: Sequence[Concept], stop_terms: Iterable[str] = ()) -> None:
@@ -108,7 +103,7 @@ class Dictionary(TermMatcher):
         self._ids = [concept.concept_id for concept in concepts]
 
     def find(self, text: str, tokens: Sequence[Token]) -> Iterator[Match]:
-        return (Match(span, self._ids[row]) for span, row in self.find_rows(text, tokens))
+        return (Match(span, self._ids[row]) for span, row in self.find_rows(text, tokens, range(len(tokens))))
 
 
 def _written_forms(concept: Concept) -> Iterator[tuple[str, str, tuple[str, ...]]]:

@@ -28,9 +28,3 @@ class Lookup:
         lookup = cls()
         lookup._trie.mmap(str(path))
         return lookup
-
-    @classmethod
-    def from_bytes(cls, content: bytes) -> "Lookup":
-        lookup = cls()
-        lookup._trie.frombytes(content)
-        return lookup

@@ -22,6 +22,7 @@ from mcn_lib.linking.wordings import Wordings
 from mcn_lib.normalizer.model import Model
 from mcn_lib.terminology import Terminology
 from mcn_lib.terminology.wordings.attaching import Attachment, attach
+from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.tokens import phrase_key
 from mcn_lib.training.labelling import teach
 from mcn_lib.training.settings import FittingConfig
@@ -48,7 +49,7 @@ def index_terms(
     catalog, settings = Catalog.of(terminology), config.normalizer
     attachment = attach(terminology, entries) if config.lay_vocabulary else Attachment()
     lay, recalling = _lay_texts(terminology, attachment), Recalling(encoder, known or {})
-    vectors = _searchable(encode_terms(catalog, recalling), settings)
+    vectors = encode_terms(catalog, recalling).searchable(settings.exact_search_terms)
     wordings = _wordings(terminology, vectors, attachment, lay, recalling, settings) if lay else None
     lexicon = Lexicon.of(terminology, config.linker.semantic_types, config.linker.stop_terms, lay)
     halves = None if targets is None else snapped(targets).astype(np.float16)
@@ -78,7 +79,8 @@ def _wordings(
     vectors = Vectors(_encoded("lay wordings", texts, encoder), owners)
     recalling = Recalling(encoder, dict(zip(texts, vectors.vectors, strict=True)))
     directions = Directions.fit(terminology.concepts, centers(terms), attachment, recalling)
-    return Wordings(_searchable(vectors, settings), centers(vectors), directions)
+    rows = Lookup((text, row) for row, text in enumerate(texts))
+    return Wordings(vectors.searchable(settings.exact_search_terms), centers(vectors), directions, rows)
 
 
 def _encoded(what: str, texts: Sequence[str], encoder: Encodes) -> np.ndarray:
@@ -90,10 +92,6 @@ def _encoded(what: str, texts: Sequence[str], encoder: Encodes) -> np.ndarray:
                 "%s: %s of %s encoded", what, f"{min(number * _AT_ONCE, len(texts)):,}", f"{len(texts):,}"
             )
     return np.concatenate(parts)
-
-
-def _searchable(vectors: Vectors, settings: NormalizerSettings) -> Vectors:
-    return vectors.with_lists() if len(vectors.vectors) > settings.exact_search_terms else vectors
 
 
 def fit_model(terms: Terms, evidence: Evidence, config: FittingConfig) -> Model:

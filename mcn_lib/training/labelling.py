@@ -52,7 +52,9 @@ def teach(linker: PhraseLinker, settings: NormalizerSettings, seed: int) -> Teac
 
 def _overruled_terms(terms: Terms, labels: Vectors) -> frozenset[str]:
     owners, keys = terms.vectors.owners, set()
-    places, cosines = terms.vectors.nearest(labels.vectors, None, 1)
+    # A sieve would keep only one of a concept's terms.
+    unsieved = Vectors(terms.vectors.vectors, owners, terms.vectors.lists)
+    places, cosines = unsieved.nearest(labels.vectors, None, 1)
     for label, column in zip(*np.nonzero(cosines >= _SAME_PHRASE), strict=True):
         place = places[label, column]
         term = terms.catalog.terms(owners[place])[place - np.searchsorted(owners, owners[place])]

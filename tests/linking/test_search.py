@@ -26,13 +26,16 @@ def index():
     return ConceptIndex(terms, 0.4, centers(terms), priors)
 
 
-@pytest.fixture(scope="module", params=[0, 10**6], ids=["16 bits", "32 bits"])
-def approximate(request, index, tmp_path_factory):
+@pytest.fixture(scope="module")
+def with_lists(index, tmp_path_factory):
     path = tmp_path_factory.mktemp("lists") / "terms.faiss"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("mcn_lib.linking.neighbours._MOST_VECTORS_IN_32_BITS", request.param)
-        save_lists(index.terms.with_lists().lists, path)
+    save_lists(index.terms.with_lists().lists, path)
     return replace(index, terms=Vectors(index.terms.vectors, index.terms.owners, load_lists(path)))
+
+
+@pytest.fixture(scope="module", params=["lists", "sieve"])
+def approximate(request, index, with_lists):
+    return with_lists if request.param == "lists" else replace(index, terms=index.terms.searchable(1000))
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +48,7 @@ def test_exact_search_finds_each_concepts_nearest_term(index, queries):
         (queries @ index.terms.vectors.T.astype(np.float64)).reshape(len(queries), CONCEPTS, -1).max(axis=2)
     )
     hits = ConceptIndex(index.terms).search(queries)
-    assert np.allclose(hits.scores, -np.sort(-cosines)[:, :32], atol=2e-5)
+    assert np.allclose(hits.scores, -np.sort(-cosines)[:, :16], atol=2e-5)
     assert np.allclose(hits.scores, np.take_along_axis(cosines, hits.rows, axis=1), atol=2e-5)
 
 
@@ -65,11 +68,24 @@ def test_a_search_is_the_same_to_the_last_bit_in_any_batch(index, approximate, q
                 assert np.array_equal(apart, whole[batch])
 
 
-def test_queries_get_the_neighbours_that_faiss_gives_them_in_their_own_order(approximate, queries):
-    rows, cosines = approximate.terms.nearest(queries, None, 200)
-    wanted_cosines, wanted_rows = approximate.terms.lists.search(queries, 200)
+def test_queries_get_the_neighbours_that_faiss_gives_them_in_their_own_order(with_lists, queries):
+    rows, cosines = with_lists.terms.nearest(queries, None, 40)
+    wanted_cosines, wanted_rows = with_lists.terms.lists.search(queries, 240)
     assert np.array_equal(rows, wanted_rows)
     assert np.array_equal(cosines, np.maximum(wanted_cosines, -1))
+
+
+def test_the_sieve_keeps_the_best_vector_with_its_exact_cosine(index, queries):
+    terms = index.terms.searchable(1000)
+    cosines = queries @ terms.vectors.T.astype(np.float32)
+    for offsets in (None, 5 * index.priors):
+        merits = cosines if offsets is None else cosines + offsets[terms.owners]
+        rows, found = terms.nearest(queries, offsets, 4)
+        assert rows.shape == (len(queries), 4)
+        assert np.array_equal(found, np.take_along_axis(cosines, rows, axis=1))
+        assert np.allclose(
+            np.take_along_axis(merits, rows, axis=1).max(axis=1), merits.max(axis=1), atol=0.01
+        )
 
 
 def test_every_finite_half_is_widened_exactly():

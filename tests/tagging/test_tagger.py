@@ -1,3 +1,5 @@
+import json
+from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -6,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from mcn_lib.tagging.known import KnownWordings
+from mcn_lib.tagging.known import KnownWordings, marks
 from mcn_lib.tagging.labels import FACT
-from mcn_lib.tagging.tagger import WEIGHTS_FOLDER, TaggedText, shipped_tagger
+from mcn_lib.tagging.tagged import tagged_texts
+from mcn_lib.tagging.tagger import WEIGHTS_FOLDER, shipped_tagger
 from mcn_lib.text.tokens import tokenize
 
 REVIEW = "I take it for migraines. It gave me a dry mouth, but no hair loss. "
@@ -51,14 +54,15 @@ def test_a_handle_or_an_address_is_no_problem(address):
 def test_any_text_is_tagged(text):
     tagged = shipped_tagger().tag(text)
     assert len(tagged.inside) == len(tagged.tokens)
-    assert ((tagged.inside >= 0) & (tagged.inside <= 1)).all()
+    assert all(0 <= chance <= 1 for chance in tagged.inside)
 
 
 @given(st.data(), st.lists(st.sampled_from(["sore", "neck", "of", "the", ","]), max_size=12).map(" ".join))
 def test_any_scores_give_spans_in_order_that_hold_a_word_of_their_own(data, text):
     tokens = tokenize(text)
     scores = data.draw(arrays(np.float32, (len(tokens), FACT.stop), elements=st.integers(-4, 4)))
-    spans = list(TaggedText(text, tokens, scores).problems())
+    (tagged,) = tagged_texts([text], [tokens], scores, np.empty((0, 2), int))
+    spans = list(tagged.problems())
     assert all(first.last <= second.first for first, second in pairwise(spans))
     assert all({tokens[first].text, tokens[last - 1].text} <= {"sore", "neck"} for first, last in spans)
 
@@ -66,9 +70,38 @@ def test_any_scores_give_spans_in_order_that_hold_a_word_of_their_own(data, text
 def test_a_known_wording_is_marked_whatever_its_endings_small_words_and_numbers():
     known = KnownWordings.of(["gained 20 pounds", "cant sleep", "rash"])
     words = ["i", "couldn't", "even", "sleep", ",", "gaining", "7", "pounds", "cant", ".", "sleep", "rashes"]
-    begins, ends, holds, of_several = (np.flatnonzero(column).tolist() for column in known.marks(words).T)
+    begins, ends, holds, of_several = (
+        np.flatnonzero(column).tolist() for column in marks(known.spans([words]), len(words)).T
+    )
     assert (begins, ends) == ([1, 5, 11], [3, 7, 11])
     assert holds == [*of_several, 11] == [1, 2, 3, 5, 6, 7, 11]
+
+
+def test_a_known_wording_does_not_run_on_into_the_next_text():
+    known = KnownWordings.of(["cant sleep", "rash"])
+    assert known.spans([["rash", "cant"], [], ["sleep", "cant", "sleep"]]).tolist() == [[0, 1], [3, 5]]
+
+
+def everything(tagged):
+    statuses = [tagged.status(span) for span in tagged.problems()]
+    return tagged.inside, tagged.wordings, list(tagged.problems()), statuses, tagged.facts("text")
+
+
+def test_a_text_is_read_alike_to_the_last_bit_beside_any_others():
+    demo = [
+        json.loads(line)["text"] for line in (files("mcn_lib.demo") / "posts.jsonl").read_text().splitlines()
+    ]
+    texts, tagger = ["", "rash", *demo[:100], " ", REVIEW * 150, "!", *demo[100:]], shipped_tagger()
+    together = list(map(everything, tagger.tag_all(texts)))
+    assert [everything(tagger.tag(text)) for text in texts[:40]] == together[:40]
+    assert list(map(everything, tagger.tag_all(texts[::-3]))) == together[::-3]
+
+
+def test_texts_beyond_one_run_of_the_network_are_read_as_they_are_alone(monkeypatch):
+    texts, tagger = [REVIEW, REVIEW * 400, "so dizzy", REVIEW * 130], shipped_tagger()
+    whole = list(map(everything, tagger.tag_all(texts)))
+    monkeypatch.setattr("mcn_lib.tagging.tagger._TOKENS_AT_ONCE", 500)
+    assert list(map(everything, tagger.tag_all(texts))) == whole
 
 
 def test_words_inside_a_handle_are_no_reaction():

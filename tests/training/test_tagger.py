@@ -50,7 +50,6 @@ def test_a_seeded_fit_repeats_itself_and_its_export_has_learned_the_posts(tmp_pa
     first, second = (fit_tagger(posts * 20, pieces, recipe) for _ in range(2))
     assert all(map(torch.equal, first.parameters(), second.parameters()))
     first.export(tmp_path)
-    for post in posts:
-        tagged = Tagger(tmp_path).tag(post.text)
+    for post, tagged in zip(posts, Tagger(tmp_path).tag_all(post.text for post in posts), strict=True):
         assert np.round(tagged.inside).tolist() == [word.place > 0 for word in labelled_words(post)]
         assert [tagged.status_at(*p[:2]).negated for p in post.problems] == [p.negated for p in post.problems]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from mcn_lib.tagging.known import marks
 from mcn_lib.tagging.labels import BEGINS, FACT, FLAGS, PLACE, ROLE
 from mcn_lib.tagging.words import TRAITS, Pieces, gram_rows
 from mcn_lib.training.tagger.examples import UNLABELLED, Examples, Word
@@ -79,7 +80,7 @@ class _WordVectors:
 
     def __init__(self, network: TaggerNetwork, dropout: float) -> None:
         self._grams, self._known, self._dropout = network.grams, network.known, dropout
-        self._fixed = lru_cache(_REMEMBERED_WORDS)(network.pieces.vector)
+        self._fixed = lru_cache(_REMEMBERED_WORDS)(lambda *word: network.pieces.vectors_of([word])[0])
         self._rows = lru_cache(_REMEMBERED_WORDS)(gram_rows)
         self._steps = torch.tensor([STEP] * network.pieces.vectors.shape[1] + [1] * TRAITS)
 
@@ -96,12 +97,11 @@ class _WordVectors:
         # A real post has many words that no seed has, and for those the spelling says little.
         spelling = spelling * (torch.rand(len(rows), 1) > 0.25)
         words = functional.embedding(places, torch.cat([fixed, spelling], dim=1))
-        marks = torch.from_numpy(
-            np.array([self._known.marks([word.text for word in post]) for post in batch])
-        )
+        wordings = self._known.spans([[word.text for word in post] for post in batch])
+        marked = torch.from_numpy(marks(wordings, places.numel())).reshape(*places.shape, -1).float()
         # Without its marks now and then, a post has to be read.
-        marks *= MARK_SIZE * (torch.rand(len(batch), 1, 1) > 0.15)
-        return torch.cat([words * (torch.rand(*places.shape, 1) > self._dropout), marks], dim=2)
+        marked *= MARK_SIZE * (torch.rand(len(batch), 1, 1) > 0.15)
+        return torch.cat([words * (torch.rand(*places.shape, 1) > self._dropout), marked], dim=2)
 
 
 def _batches(posts: list[list[Word]], size: int, shuffler: random.Random) -> Iterator[list[list[Word]]]:

@@ -1,26 +1,23 @@
 """The tagger's network in torch, and its export."""
 
-import copy
-import warnings
 from pathlib import Path
 
 import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
 from torch import nn
 
 from mcn_lib.tagging.known import MARKS, KnownWordings
 from mcn_lib.tagging.labels import FACT
-from mcn_lib.tagging.tagger import GRAPH_FILE, KNOWN_FILE, WORDS_FILE
+from mcn_lib.tagging.tagger import GRAPH_FILE, save_words
 from mcn_lib.tagging.words import GRAM_ROWS, TRAITS, Pieces, Words, as_bytes
 from mcn_lib.terminology.wordings import entries
+from mcn_lib.training.tagger.graph import reader_graph
 from mcn_lib.training.tagger.pieces import STEP
 
 MARK_SIZE = 3
 """Beside so many other inputs, a mark of one would take long to be noticed."""
 
 _GRAM_WIDTH = 32
-_OPSET = 20
 
 
 class Reader(nn.Module):
@@ -75,30 +72,17 @@ class TaggerNetwork(nn.Module):
 
     def export(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        words_file, graph_file = folder / WORDS_FILE, folder / GRAPH_FILE
-        grams, reader = self.grams.weight.detach().numpy(), copy.deepcopy(self.reader).eval()
+        grams = self.grams.weight.detach().numpy()
         gram_step = float(abs(grams).max()) / 127
-        Words(self.pieces, as_bytes(grams, gram_step)).save(words_file)
-        words_file.chmod(0o644)  # the library writes it for its owner alone
-        self.known.entries.save(folder / KNOWN_FILE)
+        save_words(folder, Words(self.pieces, as_bytes(grams, gram_step)), self.known)
         steps = (
             [STEP] * self.pieces.vectors.shape[1]
             + [1] * TRAITS
             + [gram_step] * _GRAM_WIDTH
             + [MARK_SIZE] * MARKS
         )
-        reader.entry.weight.data *= torch.tensor(steps)
-        axes = {1: "tokens"}
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                reader,
-                (torch.zeros(1, 3, len(steps)),),
-                graph_file,
-                input_names=["words"],
-                output_names=["scores"],
-                dynamic_axes={"words": axes, "scores": axes},
-                opset_version=_OPSET,
-                dynamo=False,
-            )
-        # Without VNNI, x86 adds two products in 16 bits, which weights of the full 8 could overflow.
-        quantize_dynamic(onnx.load(graph_file), graph_file, ["LSTM"], per_channel=True, reduce_range=True)
+        weights = self.reader.state_dict()
+        weights["entry.weight"] = weights["entry.weight"] * torch.tensor(steps)
+        onnx.save(
+            reader_graph({name: values.numpy() for name, values in weights.items()}), folder / GRAPH_FILE
+        )
