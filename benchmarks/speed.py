@@ -28,7 +28,7 @@ from mcn_lib.text.spans import candidate_phrases
 
 # The slow peer reads only the first posts.
 _FEW_POSTS = 100
-_COMMAND_RUNS = 5
+_COMMAND_RUNS = 3
 # Correcting a word loads the list of English ones.
 _PHRASES = ("cant sleep 2nite", "terible headche")
 

@@ -26,7 +26,7 @@ WEIGHTS_FOLDER = resources.files(__package__) / "weights"
 WORDS_FILE, GRAPH_FILE = "words.safetensors", "reader.onnx"
 
 # A longer text is read a window at a time, each with a margin that only gives context.
-_WINDOW, _MARGIN = 2000, 100
+_WINDOW, _MARGIN = 800, 60
 _TOKENS_AT_ONCE = 64_000
 _MARK_BITS = 1 << np.arange(MARKS)
 # Raise it with any change to the code that alters mentions, so that stored posts are read again.

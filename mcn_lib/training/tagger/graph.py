@@ -57,26 +57,24 @@ input_0 = Scan<num_scan_inputs = 3, body = entry (int64[lanes] before, int64[lan
     small = QuantizeLinear(normal, step_0, middle)
 }>(previous_rows, own_rows, next_rows)
 """
-# A gap empties the cell, and so the state too.
+# A gap empties the cell, and so the state too. As tanh(x) is 2 * sigmoid(2 * x) - 1, one sigmoid serves all four
+# gates, if the third one's weights are doubled and the cell is kept at half its size.
 _RECURRENCE = """
 last_state_{name}, last_cell_{name}, {name} = Scan<
     num_scan_inputs = 2, scan_input_directions = [{back}, {back}], scan_output_directions = [{back}],
     body = lstm (uint8[lanes, width] state, float[lanes, width] cell, uint8[lanes, size] given, float[lanes, 1] keep)
         => (uint8[lanes, width] new_state, float[lanes, width] new_cell, uint8[lanes, width] shown) {{
-    of_input = com.microsoft.MatMulIntegerToFloat(
-        given, {name}_ih, step_{layer}, {name}_ih_scales, middle, "", {name}_bias)
-    of_state = com.microsoft.MatMulIntegerToFloat(state, {name}_hh, state_step, {name}_hh_scales, middle)
-    gates = Add(of_input, of_state)
-    i, f, g, o = Split<axis = 1, num_outputs = 4>(gates)
-    taken = Sigmoid(i)
-    remembered = Sigmoid(f)
-    offered = Tanh(g)
-    passed = Sigmoid(o)
+    both = Concat<axis = 1>(given, state)
+    gates = com.microsoft.MatMulIntegerToFloat(both, {name}_weight, state_step, {name}_scales, middle, "", {name}_bias)
+    shares = Sigmoid(gates)
+    taken, remembered, shifted, passed = Split<axis = 1, num_outputs = 4>(shares)
+    offered = Sub(shifted, half)
     new = Mul(taken, offered)
     old = Mul(remembered, cell)
     whole = Add(new, old)
     new_cell = Mul(whole, keep)
-    bounded = Tanh(new_cell)
+    doubled = Add(new_cell, new_cell)
+    bounded = Tanh(doubled)
     exact = Mul(passed, bounded)
     new_state = QuantizeLinear(exact, state_step, middle)
     shown = Identity(new_state)
@@ -153,20 +151,29 @@ def _floats(weights: Mapping[str, np.ndarray], layers: int) -> dict[str, np.ndar
     values = {f"{part}_weight": weights[f"{part}.weight"].T for part in parts}
     values |= {f"{part}_bias": weights[f"{part}.bias"] for part in (*parts, "neighbours")}
     values |= zip(("of_previous", "of_own", "of_next"), weights["neighbours.weight"].T, strict=True)
-    # A gist and each layer's states lie between -1 and 1.
-    steps = {f"step_{n}": (n + 1 if n else _LARGEST_ENTRY) / _LARGEST_BYTE for n in range(layers)}
-    scalars = steps | {"state_step": 1 / _LARGEST_BYTE, "nothing": 0}
+    steps = {f"step_{layer}": _largest_input(layer) / _LARGEST_BYTE for layer in range(layers)}
+    scalars = steps | {"state_step": 1 / _LARGEST_BYTE, "nothing": 0, "half": 0.5}
     return {name: np.array(value, np.float32) for name, value in (*values.items(), *scalars.items())}
 
 
+def _largest_input(layer: int) -> int:
+    """A gist and each layer's states lie between -1 and 1."""
+    return layer + 1 if layer else _LARGEST_ENTRY
+
+
 def _recurrent(weights: Mapping[str, np.ndarray], layer: int) -> dict[str, np.ndarray]:
-    constants = {}
+    constants, factors = {}, np.repeat(np.array([1, 1, 2, 1], np.float32), len(weights["entry.bias"]))
     for way, ending in zip(_WAYS, ("l0", "l0_reverse"), strict=True):
-        name, own = f"{way}_{layer}", f"layers.{layer}.{{}}_{ending}".format
-        constants[f"{name}_bias"] = weights[own("bias_ih")] + weights[own("bias_hh")]
-        for source in ("ih", "hh"):
-            matrix = weights[own(f"weight_{source}")].T
-            scales = np.maximum(np.abs(matrix).max(axis=0), np.finfo(np.float32).tiny) / _LARGEST_WEIGHT
-            constants[f"{name}_{source}"] = np.round(matrix / scales).astype(np.int8)
-            constants[f"{name}_{source}_scales"] = scales.astype(np.float32)
+        of_input, of_state, *biases = (
+            weights[f"layers.{layer}.{part}_{ending}"]
+            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        matrix = np.hstack([of_input * _largest_input(layer), of_state]).T * factors
+        scales = np.maximum(np.abs(matrix).max(axis=0), np.finfo(np.float32).tiny) / _LARGEST_WEIGHT
+        own = {
+            "weight": np.round(matrix / scales).astype(np.int8),
+            "scales": scales,
+            "bias": sum(biases) * factors,
+        }
+        constants |= {f"{way}_{layer}_{name}": values for name, values in own.items()}
     return constants
