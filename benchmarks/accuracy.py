@@ -4,6 +4,20 @@
 
 FOLDER holds one folder a benchmark, each with its `terminology.tsv`, or with none for HPO. Models and answers are
 kept in DIR, so a rerun goes on where it stopped. Delete DIR after a change to the code.
+
+Top-1 is the share of phrases whose first concept is right, as a mean over folds. "untrained" is the nearest name or
+synonym by the encoder as it was published. Settings were chosen on folds 0 and 1, and the others are called
+untouched. Brackets hold a paired 95% bootstrap interval. psytar_hpo's training folds are its other four.
+
+Each gain is what the default loses without that one ingredient, so the gains do not add up. Those that --skip names
+need more training, and the other rows are the same without them. Near synonyms gain nothing beside the lay
+vocabulary, and are kept for models that lack it.
+
+The last table holds out one synonym of each of some concepts that no post mentions and no batch held, and asks for it
+among all of HPO. The default encoder's own training may have seen some of those synonyms.
+
+These gained nothing on the tuning folds, and are not in mcn: a larger teacher, definitions as training text,
+patients' own glosses, pairs chosen by co-occurrence alone, longer training on the posts, and a second round of it.
 """
 
 import json

@@ -3,6 +3,10 @@
     python benchmarks/cases.py --posts POSTS --model MODEL --half untouched --work FOLDER
 
 A value is right if it shares a word with a labelled one.
+
+The posts are scored, and their cases are exported. The rules and thresholds were chosen on the tuning half. Nearly
+all the serious posts were found by a search for words, as labels/README.md says, so those with no such word are
+under-represented. Precision is lower in a dump where serious posts are rare.
 """
 
 import csv

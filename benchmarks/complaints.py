@@ -4,6 +4,9 @@
 
 Each problem of the lay vocabulary is searched for by the one wording that most reviews have, and the 100 with the most
 reviews are shown. The model must have their concepts, as one of `hpo-plus` does.
+
+A low share is not always a miss. A review with "swelling" often gets a more exact concept that the terminology does
+not put under the general one, and "fall" often names no problem. Lack of effect is a field of a case, and no mention.
 """
 
 from collections import Counter, defaultdict

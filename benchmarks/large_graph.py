@@ -4,6 +4,8 @@
 
 Each concept has one or more earlier ones as parents, half of them drawn in proportion to their degree, which
 gives hubs. The default is DeepWalk; `--set targets.method=NAME` measures another.
+
+Most of the time goes to gensim's one thread, which keeps the vectors repeatable.
 """
 
 import random

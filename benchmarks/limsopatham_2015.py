@@ -5,6 +5,17 @@
 Each fold's translator learns from that fold's training rows. Lay vectors are trained on the posts, and formal
 ones on the terms and definitions of --definitions. Vectors and translations are kept in DIR, so a rerun goes on
 where it stopped.
+
+A letter marks a difference by a paired t-test over folds, at p < 0.05: from one-hot vSim (a), or from vSim with the
+same vectors (b). A second table has only the test phrases that their fold's training rows lack.
+
+The runs in docs/papers.md differ from the paper's in their data. They have TwADR-L's 1,427 phrases among 2,220
+concepts, for its 201. Their lay text is 1.9 million words of posts, for 420 million tweets. Their formal text is 0.6
+million words of HPO and the Disease Ontology, for BioMed Central.
+
+mcn's translator stands in for Moses, with Moses's untuned weights, and reordering costs by distance alone. GloVe has
+the same objective, by AdaGrad in batches. The cosines of five translations are added, and the paper does not say how
+it combines them.
 """
 
 import json

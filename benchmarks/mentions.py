@@ -3,6 +3,10 @@
     python benchmarks/mentions.py --posts POSTS --model MODEL --half untouched [--gsc FILE] [--medcat PYTHON]
 
 MODEL is an HPO model that did not mine the drawn posts (see post_sample.py). PYTHON is an interpreter with `medcat`.
+
+The figures are micro averages over pairs of a text and a concept. The posts are model-labelled, as labels/README.md
+says, and Lobo, Lamurias and Couto (2017) labelled GSC+. MedCAT has its regex tokenizer, the same terms, and no
+training. The interval is a paired bootstrap over texts.
 """
 
 import json

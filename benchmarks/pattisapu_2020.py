@@ -5,6 +5,25 @@
 Only the benchmark's labelled concepts are ranked. k is chosen on folds 0 and 1, and the other folds are reported.
 Where a file of the recipe is missing, an open part takes its place. Every override is printed. Stages and results
 are kept in --work, so a rerun goes on where it stopped.
+
+For CADEC, give its folds as --benchmark and SNOMED CT as --terminology; that has not been run. Mining and the graph
+take in the whole terminology. Each gain has a paired 95% bootstrap interval. Tables 7 and 8 quote phrases of the
+benchmark and of the posts.
+
+The runs in docs/papers.md differ from the paper's in their data. They have 118,674 posts from 11 sources, for its
+423,782 from patient.info. They have HPO's terms and is-a edges for SNOMED CT's, and psytar_47 has only 82 terms from
+open ontologies and no graph. They report three folds, where the paper has all five and a hold-out set that it does
+not describe.
+
+They also differ in their parts. Phrases are the `rules` chunker's, where at least five posts hold them, for CoreNLP's
+noun phrases. The SVM has vectors from the posts, and the words around terms in its medical class, for pretrained
+Word2Vec and terms against Reuters. Exact matches stand in for MetaMap, and the clinical types are mcn's choice, since
+the paper does not list its 18. MiniLM ranks pairs over all of a concept's terms, for USE over its name, and is the
+encoder in RoBERTa's place.
+
+The two added layers start as a least-squares map to the targets, where the paper's start at random. A stage makes one
+pass, and the paper does not say how many. One pass over a short terminology is too few for RoBERTa, so give it --set
+training.epochs=5.
 """
 
 from collections import defaultdict

@@ -3,6 +3,9 @@
 python benchmarks/phrase_filter.py --run DIR --benchmark FOLDER... --news FILE...
 
 The news must not be what the filter was fitted on. Articles flagged `maybe_health` are left out.
+
+Lay phrases are those of folds 0 and 1, on which the filter's settings were chosen. Its threshold was chosen with both
+shares in view.
 """
 
 import json

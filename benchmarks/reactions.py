@@ -3,6 +3,14 @@
     python benchmarks/reactions.py --posts POSTS --model MODEL --half untouched --work FOLDER
 
 MODEL is of `hpo` or `hpo-plus`. A span is right if it overlaps a labelled one.
+
+The first table counts the links whose role is `reaction` against the labelled reactions that are affirmed and the
+writer's own, so a carer's report counts as wrong. Its baseline calls every affirmed problem of the writer's a
+reaction. The second table counts pairs of a post and a concept, in any role. The third is over the mentions that
+overlap a label, and adds posts that were drawn for a denial or a relative in them.
+
+The labels are model-labelled, by the definitions of the tagger's seed posts. labels/README.md describes them. Choose
+settings on the tuning half alone.
 """
 
 import json

@@ -3,6 +3,10 @@
     python benchmarks/seed_curve.py --posts POSTS --out curve.png 500 1500 5000
 
 A tagger is trained on a seeded sample of each size. The last point is the one that ships, which had all the seed.
+
+Two things did not help, and are not in mcn. MiniLM, trained on the same seed at several times the cost, tagged these
+posts no better, so it cannot teach the tagger a user's posts. More seed posts about the facts of a case found more
+stops, but no more serious cases, and cost reactions.
 """
 
 import random

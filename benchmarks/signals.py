@@ -3,6 +3,11 @@
     python benchmarks/signals.py
 
 Each drug has its own size and share of happy reviews, and writes on two sites that favour other problems.
+
+A drug has 200 to 1,000 unhappy reviews, and up to 80% of its reviews are happy. In the planted run, each drug has one
+concept three times as often as the others do, in 20 cases on average. "false" is the share of the other pairs that
+are signals, and "found" is the share of the planted ones. No text is read, so this tests the statistics alone. The
+reviews have no dates, so the site is their only stratum.
 """
 
 from collections.abc import Iterator

@@ -3,6 +3,8 @@
     python benchmarks/training_stages.py --run DIR --terminology T --benchmark FOLDER
 
 DIR is the output of `mcn run` on that terminology. It is left as it is.
+
+This is how Pattisapu et al. (2020) rank. They had SNOMED CT's synonyms and graph, which the open benchmarks lack.
 """
 
 import os

@@ -5,6 +5,10 @@
 DIR is that of accuracy.py, whose default models are read. The concepts are split at random, each half is withheld in
 turn, and only the rows of the withheld half are scored. With --retrain, the encoder too learns only from half of the
 vocabulary, which takes ten minutes.
+
+Each cell goes from a model with no wordings or labels at all to one with the other half's. Directions are kept
+throughout, since they need no concept. A phrase that has itself been labelled gets that label, which is the likely
+cause of the loss on twadr_l: its phrases repeat, often under different concepts.
 """
 
 import random
