@@ -1,8 +1,9 @@
 """The one config: defaults, then a YAML file, then `--set key=value`."""
 
 import difflib
+import json
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -37,9 +38,10 @@ _NULLS = ("", "~", "null")
 
 class Config(Settings):
     seed: int = Field(0, ge=0, lt=2**31)
-    """Decides every sample, walk and shuffle."""
+    """The seed of every random choice, so that a run can be repeated."""
     lay_vocabulary: bool = True
-    """Use the [model-written lay wordings](vocabulary.md) in the index and in training. Fixed when built or updated."""
+    """Whether a model uses the built-in, model-written vocabulary of patients' wording. It takes effect when
+    a model is built or updated."""
     terminology: TerminologySettings = TerminologySettings()
     posts: PostsSettings = PostsSettings()
     encoder: EncoderSettings = EncoderSettings()
@@ -105,6 +107,28 @@ def config_keys(section: type[Settings] = Config, prefix: str = "") -> Iterator[
             yield from config_keys(type(field.default), f"{prefix}{name}.")
         else:
             yield prefix + name, field
+
+
+class DescribedSetting(NamedTuple):
+    key: str
+    default: str
+    """As it would be written in a config file."""
+    meaning: str
+
+
+def described_settings() -> Iterator[DescribedSetting]:
+    for key, field in config_keys():
+        meaning = " ".join(field.description.split())
+        if choices := _choices(field.annotation):
+            kind = "Keys" if get_origin(field.annotation) is dict else "Choices"
+            meaning += f" {kind}: {', '.join(f'`{choice}`' for choice in choices)}."
+        yield DescribedSetting(key, json.dumps(field.default), meaning)
+
+
+def _choices(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
 
 
 def _read(source: ConfigSource) -> Mapping[str, Any]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Settings(BaseModel):
-    """Each field's docstring is its entry in docs/config.md."""
+    """Each field's docstring is what `mcn settings` prints, and for a main setting its entry in docs/config.md."""
 
     model_config = ConfigDict(
         extra="forbid",

@@ -1,47 +1,44 @@
-"""Prints docs/config.md from the config's own fields, so that the two cannot disagree."""
+"""Prints docs/config.md from the main settings' own fields, so that the two cannot disagree."""
 
-import json
-from itertools import groupby
-from typing import Any, Literal, get_args, get_origin
-
-from mcn_lib.config import config_keys
+from mcn_lib.config import described_settings
 
 INTRODUCTION = """\
-# Config
+# Settings
 
 <!-- Written by scripts/config_page.py. To change an entry, change its field's docstring. -->
 
-Every command takes `--config FILE`, a YAML file, and any number of `--set key=value`, which win over the
-file. The Python functions take a file's path or a nested dict. All mistakes, unknown keys included, are
-reported together before any work starts.
+Put settings in a YAML file, and pass it to a command with `--config FILE`. One file can serve all your commands.
 
 ```yaml
-pairs:
-  k: 5
-linker:
-  stop_terms: [cramp, sore]
+posts:
+  date_order: day_first
+report:
+  expected: data/labels
+  watch: [Insomnia, Tremor]
 ```
 
-The same on the command line is `--set pairs.k=5 --set 'linker.stop_terms=[cramp, sore]'`. `null` unsets a
-key. Paths are relative to the working folder."""
+To change one setting for one command, use `--set`, which overrides the file. For example, pass
+`--set posts.date_order=day_first` or `--set 'report.watch=[Insomnia, Tremor]'`. The value `null` unsets a setting, and
+paths are relative to the current folder. mcn reports any mistakes, including misspelt names, before it starts work.
 
+This page lists the settings that most users need. `mcn settings` prints all of them, and `mcn settings report` prints
+those with "report" in their name."""
 
-def choices(annotation: Any) -> list[str]:
-    if get_origin(annotation) is Literal:
-        return list(get_args(annotation))
-    return [choice for inner in get_args(annotation) for choice in choices(inner)]
-
-
-def row(key: str, field: Any) -> str:
-    default = "unset" if field.default is None else f"`{json.dumps(field.default)}`"
-    meaning = " ".join(field.description.split())
-    if names := choices(field.annotation):
-        meaning += f" Choices: {', '.join(f'`{name}`' for name in names)}."
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{key}`", default, meaning)) + " |"
-
+MAIN_SETTINGS = {
+    "Reading posts": "posts.columns posts.text_columns posts.site posts.encoding posts.date_order "
+    "posts.max_rejected_share",
+    "Building a model": "terminology.descendants_of terminology.synonyms_file linker.stop_terms "
+    "mining.min_phrase_posts",
+    "Scoring": "scoring.rescore scoring.format normalizer.min_mention_confidence spark.master "
+    "spark.driver_memory",
+    "Reports, digests and exports": "report.expected report.watch report.drug_names report.min_posts "
+    "report.comparator report.strata report.include",
+}
 
 if __name__ == "__main__":
+    settings = {setting.key: setting for setting in described_settings()}
     print(INTRODUCTION)
-    for section, keys in groupby(config_keys(), lambda item: item[0].rpartition(".")[0]):
-        print(f"\n## {section or 'General'}\n\n| Key | Default | Meaning |\n|---|---|---|")
-        print("\n".join(row(key, field) for key, field in keys))
+    for heading, keys in MAIN_SETTINGS.items():
+        print(f"\n## {heading}\n\n| Setting | Default | Meaning |\n|---|---|---|")
+        for key, default, meaning in (settings[key] for key in keys.split()):
+            print(f"| `{key}` | `{default}` | {meaning} |")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from mcn_lib import InputError
-from mcn_lib.config import load_config
+from mcn_lib.config import config_keys, load_config
 from mcn_lib.preflight import check_config, needed_jars
 from mcn_lib.spark.session import spark_conf
 
@@ -76,3 +76,17 @@ def test_the_reference_page_is_current():
         [sys.executable, ROOT / "scripts/config_page.py"], capture_output=True, text=True, check=True
     )
     assert (ROOT / "docs/config.md").read_text() == page.stdout, "run scripts/config_page.py > docs/config.md"
+
+
+def test_settings_prints_every_key_or_those_with_a_word(mcn):
+    def keys(done):
+        return [line.split()[0] for line in done.stdout.splitlines() if "(default: " in line]
+
+    assert keys(mcn("settings")) == [key for key, _ in config_keys()]
+    dates = mcn("settings", ".Date")
+    assert keys(dates) == ["posts.date_order", "posts.date_format"]
+    assert "posts.date_order (default: null) How to read a date" in " ".join(dates.stdout.split())
+    assert "Choices: `day_first`, `month_first`." in " ".join(dates.stdout.split())
+    absent = mcn("settings", "colour")
+    assert (absent.returncode, absent.stdout) == (2, "")
+    assert "No setting has 'colour'" in absent.stderr

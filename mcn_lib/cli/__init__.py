@@ -13,7 +13,7 @@ from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
 from mcn_lib.version import __version__
 
-_MODULES = ("models", "training", "scoring", "reporting", "exports")
+_MODULES = ("models", "training", "scoring", "reporting", "exports", "settings")
 
 
 class _Commands(click.Group):

@@ -9,11 +9,14 @@ from mcn_lib.settings import Settings
 
 class EncoderSettings(Settings):
     name: str = Field("sentence-transformers/all-MiniLM-L6-v2", min_length=1)
-    """A Hugging Face model, or a folder holding one. It ranks pairs, embeds targets, and is what is trained."""
+    """The language model that compares phrases by meaning, as a Hugging Face name or a local folder."""
     pooling: Literal["mean", "cls"] | None = None
-    """How token vectors become one. Unset: as the model's files say; else `cls` for SapBERT, `mean` for others."""
+    """How the vectors of a phrase's tokens are combined into one. If unset, the model's own files decide.
+    Where they do not say, it is `cls` for SapBERT and `mean` for other models."""
     prefix: str | None = None
-    """Put before every phrase and term, such as `query: ` for E5. Unset: as the model's files say."""
+    """Text to put before every phrase and term, such as `query: ` for E5. If unset, it is taken from the
+    model's `config_sentence_transformers.json`, or else from its model card. An empty string means no
+    prefix."""
     max_tokens: int = Field(32, ge=4, le=512)
     """Longer phrases are cut to this many tokens, which include the prefix."""
 

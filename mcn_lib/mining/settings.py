@@ -13,10 +13,10 @@ from mcn_lib.targets.settings import PretrainedSettings
 
 class MiningSettings(Settings):
     min_post_characters: NonNegativeInt = 100
-    """Shorter posts are dropped. The title counts, and markup does not."""
+    """Training skips posts that are shorter than this. The title counts, and markup does not."""
     min_phrase_posts: PositiveInt = 5
-    """A phrase or word is mined only if this many different people wrote it, so that no one patient's words enter a
-    model. A post with no author counts as one person."""
+    """A model learns a phrase from posts only if this many different people wrote it, which protects
+    patients' privacy. A post with no author counts as one person."""
     max_phrases: PositiveInt = 100_000
     """A model learns how patients use its concepts from this many of the commonest medical phrases."""
     context_posts: PositiveInt = 60_000
@@ -55,13 +55,14 @@ class FilterSettings(Settings):
 
 class LinkerSettings(Settings):
     method: Literal["dictionary", "metamap"] = "dictionary"
-    """How the concepts of a post are found."""
+    """How training finds the concepts in a post: by exact match, or from MetaMap's output."""
     semantic_types: list[str] | None = None
-    """Link only concepts of these types; an empty list links all. Unset: the terminology's clinical types."""
+    """Only concepts of these types are looked for in posts. If unset, they are the terminology's clinical
+    types. An empty list means all types."""
     stop_terms: list[str] = []
-    """Terms never to match, on top of the built-in list."""
+    """Words or phrases that should never count as a mention, in addition to the built-in list."""
     stop_file: str | None = None
-    """A text file of more such terms, one a line."""
+    """A text file of more stop terms, one on each line."""
     mmi: str | None = None
     """For `metamap`: its fielded MMI output, as a file, folder or glob."""
     mrconso: str | None = None

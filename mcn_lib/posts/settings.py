@@ -21,20 +21,22 @@ class PostsSettings(Settings):
     """How to read every file. If unset, each file's name and first characters decide."""
 
     columns: dict[Column, str | list[str] | None] = Field({})
-    """The input column for a field, such as `text: story`, where its name is unusual or two could be meant.
-    A list takes the first with a value, `user.name` reaches into an object, and null leaves a field out."""
+    """Which column of your file holds each field, as in `{text: story}`. A list of columns takes the first
+    that has a value, and null ignores a field."""
 
     text_columns: list[str] = []
-    """Columns that each hold some of the patient's words. All are read, in this order, as one text."""
+    """The columns to join into a post's text, in this order, if the patient's words are spread over
+    several."""
 
     keep: list[str] = []
-    """Other columns to keep with each post, in its `extra`."""
+    """Other columns to store with each post. They go into the `extra` column of the `posts` table."""
 
     records: str | None = None
-    """The path to the posts inside a JSON document, such as `result.threads.replies`, where it is not found."""
+    """Where the posts are inside a JSON document, such as `result.threads.replies`, if mcn does not find
+    them."""
 
     site: str | None = None
-    """The site of posts that name none. A post's key is its site and id, so forums that share ids need it."""
+    """The site to give posts that name none. Set it when you score several forums whose ids overlap."""
 
     encoding: Encoding | None = None
     """The encoding of text files that are not UTF-8, such as `cp1252` or `utf-16`."""
@@ -43,7 +45,7 @@ class PostsSettings(Settings):
     """The sheet to read, where several in a workbook hold a text column."""
 
     backslash_escapes: bool = False
-    """CSV and TSV files put a backslash before a quote, as Spark and MySQL do, instead of doubling it."""
+    """Set this if your CSV or TSV files put a backslash before a quote, as Spark and MySQL do."""
 
     date_order: DateOrder | None = None
     """How to read a date such as 01/02/2024. If unset, the file's other dates decide."""

@@ -29,23 +29,28 @@ def groupings(by: Sequence[str], allowed: Sequence[str]) -> list[str]:
 
 class ReportSettings(DrugSettings, ExpectedSettings, GroupSettings):
     include: list[Literal["negated", "hypothetical", "other"]] = []
-    """Kinds of mention to count, beside the affirmed ones about the writer or the person who takes the drug."""
+    """Kinds of mention to count that are normally left out. `other` means other people's problems."""
     min_posts: PositiveInt = 3
-    """A signal needs this many cases. So does a row of a table, unless its concept is serious or watched."""
+    """The fewest cases that make a signal. Rarer reactions are also hidden from the report and from the table
+    of signals, unless they are serious or watched."""
     watch: list[str] = []
-    """Ids or names of concepts that show from a single post, as do the concepts below them."""
+    """Names or ids of concepts to show from their first report. Narrower concepts are included."""
     watch_file: str | None = None
-    """More of those, one a line. `--watch` sets it."""
+    """A text file of more concepts to watch, one on each line. `--watch` sets it."""
     drugs_in_text: Literal["unless_column", "always", "never"] = "unless_column"
-    """When a post counts for the drugs that its text names. By default, only if it has no `drug`."""
+    """When a post counts for the drugs that its text names. By default, it does so only if its `drug` column
+    is empty."""
     comparator: list[str] = []
-    """The drugs that each is compared with. Empty: all other drugs."""
+    """The drugs to compare with when looking for signals. If the list is empty, all other drugs are used."""
     strata: list[Literal["site", "year", "condition", "age", "sex"]] = ["site", "year"]
-    """Expected counts are taken among the cases that share these."""
+    """Expected counts are worked out among cases that have these in common. Add `condition` to compare
+    patients who have the same illness."""
     model: str | None = None
-    """The model that reads labels' text. Null: the one that scored the posts, if it is still where it was."""
+    """The model that reads the text of drug labels. If unset, it is the model that scored the posts, provided
+    that it has not been moved."""
     drugs: list[str] = []
-    """The drugs of the report and the digest. Empty: all, or for the report the 100 commonest. `--drug` sets it."""
+    """The drugs that the report and the digest cover. If the list is empty, the digest covers all drugs, and
+    the report covers as many as fit. `--drug` sets it."""
     text: bool = True
     """Whether the report and the digest hold posts, phrases and the names of forums. `--no-text` leaves them out."""
     guard_formulas: bool = True
@@ -58,7 +63,7 @@ class ReviewSettings(Settings):
     min_posts: PositiveInt = 2
     """A phrase needs this many posts to be listed."""
     sure_score: float = Field(0.85, ge=-1)
-    """A mention that scores less is uncertain, as is every phrase on which the model abstains."""
+    """A review sheet lists the phrases that score less than this, and those that matched no concept."""
 
 
 class ReportingConfig(Settings):

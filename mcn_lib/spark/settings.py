@@ -5,10 +5,13 @@ from mcn_lib.settings import Settings
 
 class SparkSettings(Settings):
     master: str | None = None
-    """Where jobs run. Unset: all local cores, or under `spark-submit.sh` whatever Spark's own defaults say."""
+    """Where Spark runs, such as `local[4]` or `yarn`. If unset, it uses every core of this machine, or under
+    `spark-submit.sh` Spark's own default."""
     driver_memory: str = "3g"
-    """The heap of the driver's JVM, which on a local master runs the tasks too."""
+    """How much memory Spark's main Java process may use. On a single machine, raise it if Spark runs out of
+    memory."""
     packages: list[str] = []
-    """Maven coordinates of jars. A chosen part whose jar is not listed gets the version that mcn is tested with."""
+    """Maven coordinates of Java libraries. Any that mcn needs and that is not listed here gets the version
+    that mcn is tested with."""
     conf: dict[str, str] = {}
     """Any other Spark settings, such as `spark.executor.memory`."""

@@ -22,7 +22,9 @@ class TargetSettings(Settings):
     method: Literal[
         "encoder", "joined", "avgemb", "bert", "elmo", "use", "deepwalk", "node2vec", "line", "harp", "file"
     ] = "encoder"
-    """A concept's vector: the encoder's, that joined with the graph, one of the [paper's](papers.md), or a file's."""
+    """How each concept gets the vector, or target, that training aims at. `encoder` uses its terms, `joined`
+    adds its neighbours in the hierarchy, and `file` reads `targets.file`. docs/papers.md describes the
+    others."""
     graph_weight: float = Field(0.2, ge=0)
     """For `joined`: the weight of a concept's neighbours, where its own terms have 1."""
     dimensions: int = Field(128, ge=2)

@@ -17,7 +17,7 @@ class TerminologySettings(Settings):
     semantic_types: list[str] = Field(default=[])
     """Keep only concepts of these semantic types. `mcn terminology` lists the ones there are."""
     descendants_of: list[str] = Field(default=[])
-    """Keep only these concepts and everything below them."""
+    """Keep only the concepts with these ids, and the narrower concepts below them."""
     ids: list[str] = Field(default=[])
     """Keep only these concepts."""
     ids_file: str | None = None
@@ -30,7 +30,8 @@ class TerminologySettings(Settings):
     encoding: Encoding | None = None
     """The encoding of a plain table, `ids_file` and `synonyms_file`, if not UTF-8: `cp1252`, say."""
     dotted_ids: bool = False
-    """A plain table's ids really have the form `932.006`, and the points are no thousands separators."""
+    """Set this if a plain table's ids really look like `932.006`, and the point is not a thousands
+    separator."""
     vocabularies: list[str] = Field(default=[])
     """UMLS and OMOP: read only these sources, such as `SNOMEDCT_US` or `MDR` in UMLS and `SNOMED` in OMOP.
     With none named, all of UMLS is read, and OMOP's standard concepts. For a plain table: the one UMLS

@@ -15,13 +15,13 @@ class TrainingSettings(Settings):
     background_steps: NonNegativeInt = 140
     """Batches of HPO's terms and lay wordings to train on first, whatever the terminology. 0 leaves that out."""
     background_learning_rate: PositiveFloat = 1e-4
-    """AdamW's peak rate for those."""
+    """AdamW's peak learning rate for the background steps."""
     stages: list[Source] = Field(["both"], min_length=1)
     """What is trained on next, in order: the terminology's names and synonyms, the mined pairs, or both mixed."""
     loss: Literal["contrastive", "cosine"] = "contrastive"
     """`contrastive` tells a phrase's target from all the others. `cosine` only draws the phrase to it."""
     temperature: PositiveFloat = 0.05
-    """Of the contrastive loss."""
+    """The temperature of the contrastive loss."""
     epochs: PositiveFloat = 1.0
     """Passes over the examples in each stage."""
     min_steps: PositiveInt = 2
@@ -33,7 +33,7 @@ class TrainingSettings(Settings):
     learning_rate: PositiveFloat = 2e-5
     """AdamW's peak rate for the transformer. Each stage warms up to it, then decays to zero."""
     head_learning_rate: PositiveFloat = 2e-5
-    """The same for the tanh and linear layers."""
+    """AdamW's peak learning rate for the tanh and linear layers after the transformer."""
     wording_share: float = Field(0.75, ge=0, lt=1)
     """The share of examples that are wordings of the lay vocabulary. A stage of `pairs` has none."""
     reworded_share: float = Field(0.22, ge=0, le=1)
@@ -49,11 +49,12 @@ class TrainingSettings(Settings):
     train_embeddings: bool = False
     """Also train the token embeddings. They are half of MiniLM's weights, and most are never seen in training."""
     launcher: Literal["local", "horovod", "torch-distributor"] = "local"
-    """Where the loop runs: in the driver's process, or as ranks in Spark tasks."""
+    """Whether training runs in the main process (`local`), or is spread over Spark tasks."""
     ranks: PositiveInt = 2
-    """The number of shards, and of ranks under a distributed launcher. Each rank needs a free Spark task slot."""
+    """How many parts the training data is split into, and how many processes a distributed launcher starts.
+    Each process needs a free Spark task slot."""
     reader: Literal["pyarrow", "petastorm"] = "pyarrow"
-    """What reads the shards."""
+    """The library that reads the training data."""
     gpu: bool = False
     """For `torch-distributor`: have Spark give each rank a GPU. The others use a GPU wherever they find one."""
     interfaces: list[str] = []

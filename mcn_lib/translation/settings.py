@@ -19,9 +19,10 @@ class Weights(Settings):
     """The defaults are those of Moses before tuning, as in the paper."""
 
     table: float = 0.2
-    """Of each of a phrase pair's four log scores: its probability and its lexical weight, in both directions."""
+    """The weight of each of a phrase pair's four log scores, which are its probability and its lexical weight
+    in both directions."""
     language_model: float = 0.5
-    """Of the translation's log probability."""
+    """The weight of the translation's log probability."""
     distortion: float = 0.3
     """The cost of each lay word jumped over."""
     word: float = 1.0
@@ -32,7 +33,7 @@ class Weights(Settings):
 
 class TranslationSettings(Settings):
     ranker: RankerName = "top5MTr+vSim"
-    """For `mcn translator`'s models: [what is compared](papers.md#the-translator) with each concept's name."""
+    """What a translator compares with each concept's name. docs/papers.md describes the choices."""
     vectors: Literal["one-hot", "cbow", "glove", "file"] = "one-hot"
     """The word vectors that are compared. `word_vectors.max_words` and `max_posts` bound them."""
     file: str | None = None
@@ -48,7 +49,7 @@ class TranslationSettings(Settings):
     glove_epochs: PositiveInt = 15
     """Passes over the co-occurrence counts. Few counts get more."""
     alignment_iterations: PositiveInt = 5
-    """Of IBM Model 2, which starts from twice as many of Model 1."""
+    """The iterations of IBM Model 2, which follow twice as many of Model 1."""
     max_phrase_words: PositiveInt = 7
     """The longest entry of the phrase table, on either side."""
     language_model_order: int = Field(3, ge=2, le=6)
