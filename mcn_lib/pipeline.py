@@ -1,4 +1,8 @@
-"""The stages in order, from posts and a terminology to a model folder."""
+"""The stages in order, from posts and a terminology to a model folder.
+
+Only the model folder's format is stable. The other folders are a cache, which holds no post's text or author,
+and no phrase or word that too few people wrote. Deleting a stage's folder forces it to run again.
+"""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""Bounds that keep a damaged or mistaken file from filling the memory. docs/tables.md lists them."""
+"""Bounds that keep a damaged or mistaken file from filling the memory. docs/inputs.md lists them."""
 
 MAX_ROW_CHARS = 16_000_000
 MAX_PHRASE_CHARS = 100_000

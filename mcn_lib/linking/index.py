@@ -49,7 +49,7 @@ class Neighbours(NamedTuple):
 
 @dataclass(frozen=True)
 class ConceptIndex:
-    """docs/normalizing.md gives the score. With the defaults it is the cosine with a concept's nearest term."""
+    """docs/methods.md gives the score. With the defaults it is the cosine with a concept's nearest term."""
 
     terms: Vectors
     """In order of concept, each one's name first."""

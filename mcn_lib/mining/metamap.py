@@ -1,4 +1,8 @@
-"""MetaMap's fielded (MMI) output, in place of the built-in linker."""
+"""MetaMap's fielded (MMI) output, in place of the built-in linker.
+
+The placeholders for a missing id are those seen in public programs that call MetaMap and MetaMapLite. Neither
+was run.
+"""
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, Row, SparkSession

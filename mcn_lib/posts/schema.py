@@ -1,4 +1,4 @@
-"""The posts table. docs/posts.md describes each column."""
+"""The posts table. docs/inputs.md lists its fields."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The tables of an output of `mcn score`. docs/report.md describes each column."""
+"""The tables of an output of `mcn score`. docs/outputs.md describes each column."""
 
 from collections.abc import Sequence
 

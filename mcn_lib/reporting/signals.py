@@ -1,4 +1,4 @@
-"""The table of signals. docs/signals.md describes each column."""
+"""The table of signals. docs/outputs.md describes each column."""
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F

@@ -1,1 +1,1 @@
-"""The nightly job, which uses the DataFrame API alone. docs/scoring.md describes what it stores."""
+"""The nightly job, which uses the DataFrame API alone. docs/outputs.md describes what it stores."""

@@ -1,4 +1,7 @@
-"""Authors as keyed hashes. They are made as each row is read, so neither a name nor the key is in a Spark column."""
+"""Authors as keyed hashes. They are made as each row is read, so neither a name nor the key is in a Spark column.
+
+Only the driver needs the secret. The key derived from it travels to executors inside the reading function.
+"""
 
 import hashlib
 import hmac

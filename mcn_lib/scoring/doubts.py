@@ -1,4 +1,8 @@
-"""Whether a row is really of the post whose key it has."""
+"""Whether a row is really of the post whose key it has.
+
+A lone short post that comes back under its id with other words, and no field against it, is taken for an
+edit. That is all that an edit looks like in such a dump, so refusing it would refuse ordinary nights.
+"""
 
 from collections import Counter
 from enum import StrEnum

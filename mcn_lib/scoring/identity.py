@@ -1,4 +1,9 @@
-"""Which post a row is of, where that is not the post of its own key. Each call sees the entries of one handle."""
+"""Which post a row is of, where that is not the post of its own key. Each call sees the entries of one handle.
+
+Dumps change, so a row with a new key is still of a stored post if it has only gained or lost its site, has
+that post's words or URL where one of them has no id, or with no id or URL shows the signs of an edit. With
+less evidence an edit looks just like a second post, and both are kept.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

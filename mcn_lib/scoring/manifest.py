@@ -11,7 +11,7 @@ Files = dict[str, int]
 
 
 class Counts(BaseModel):
-    """docs/scoring.md describes each."""
+    """docs/outputs.md describes each."""
 
     rows_read: int = 0
     scored: int = 0

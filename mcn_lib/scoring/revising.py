@@ -1,4 +1,9 @@
-"""What a night's rows do to their post."""
+"""What a night's rows do to their post.
+
+A later `edited` time always wins. Otherwise words that the post has had before never replace newer ones, so a
+replayed dump changes nothing, and new words win unless their file is the older. A field that a row lacks
+stays.
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum

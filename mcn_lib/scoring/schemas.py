@@ -1,4 +1,4 @@
-"""The columns of the tables. docs/scoring.md describes each."""
+"""The columns of the tables. docs/outputs.md describes each."""
 
 import pyarrow as pa
 

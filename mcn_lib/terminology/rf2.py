@@ -1,4 +1,8 @@
-"""SNOMED CT in Release Format 2."""
+"""SNOMED CT in Release Format 2.
+
+A concept's name is its preferred term, or else its fully specified name without the tag. Every other active
+synonym is kept, of any dialect. Packages that are unzipped side by side are merged as extensions are.
+"""
 
 import re
 import sys

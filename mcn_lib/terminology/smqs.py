@@ -1,4 +1,8 @@
-"""Standardised MedDRA queries, from the rows of smq_list.asc and smq_content.asc."""
+"""Standardised MedDRA queries, from the rows of smq_list.asc and smq_content.asc.
+
+Their algorithms and weights are not applied. The layout was checked against public programs that read these
+files, and not against a release.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,8 @@
-"""The UMLS Metathesaurus in Rich Release Format."""
+"""The UMLS Metathesaurus in Rich Release Format.
+
+The installer's .nlm files must go through MetamorphoSys first. That MedDRA's SDUI holds the preferred term's
+code has not been checked against a real release.
+"""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""The line listing of cases, and why people stop. docs/cases.md describes each column."""
+"""The line listing of cases, and why people stop. docs/outputs.md describes each column."""
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F

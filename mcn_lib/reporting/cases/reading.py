@@ -1,4 +1,4 @@
-"""A post's cases, from its links and facts. docs/cases.md gives the rules."""
+"""A post's cases, from its links and facts. docs/outputs.md describes their fields."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

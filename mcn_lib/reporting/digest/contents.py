@@ -1,4 +1,4 @@
-"""What a digest holds, which is also its JSON. docs/digest.md describes each field."""
+"""What a digest holds, which is also its JSON. docs/nightly.md describes its sections."""
 
 import datetime
 from typing import Literal
