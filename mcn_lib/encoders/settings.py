@@ -23,12 +23,13 @@ class EncoderSettings(Settings):
 
 class WordVectorSettings(Settings):
     file: str | None = None
-    """Vectors in word2vec format, binary if named `.bin` or `.bin.gz`. Unset: they are trained on the posts."""
+    """A file of word vectors in word2vec format, which is read as binary if its name ends in `.bin` or
+    `.bin.gz`. If unset, the vectors are trained on the posts."""
     dimensions: PositiveInt = 100
-    """The size of trained vectors."""
+    """How many numbers each trained word vector has."""
     epochs: PositiveInt = 3
-    """Passes over the posts. A small corpus gets more."""
+    """How many passes over the posts train the word vectors. A small set of posts gets more."""
     max_posts: PositiveInt = 150_000
-    """Train on a seeded sample of about this many posts, which bounds time and memory."""
+    """Word vectors are trained on a random sample of about this many posts, which limits time and memory."""
     max_words: PositiveInt = 200_000
     """Keep only this many of the most frequent words, since every worker holds them."""

@@ -20,16 +20,18 @@ class MiningSettings(Settings):
     max_phrases: PositiveInt = 100_000
     """A model learns how patients use its concepts from this many of the commonest medical phrases."""
     context_posts: PositiveInt = 60_000
-    """The words around terms are gathered from a seeded sample of about this many posts."""
+    """Training learns which words surround medical terms from a random sample of about this many posts."""
 
 
 class ChunkerSettings(Settings):
     method: Literal["rules", "spark-nlp", "problems"] = "rules"
-    """How posts are cut into phrases. `problems` takes the spans that the tagger marks."""
+    """How training cuts posts into phrases. `rules` uses built-in word patterns, `spark-nlp` finds noun
+    phrases, and `problems` takes the words that mcn's tagger marks."""
     tagger: str = Field("pos_anc", min_length=1)
-    """For `spark-nlp`: a pretrained tagger's name, a saved tagger's folder, or a `.conllu` file to train one on."""
+    """The part-of-speech tagger for `spark-nlp`. Give a pretrained tagger's name, a saved tagger's folder, or
+    a `.conllu` file to train one on."""
     tagger_iterations: PositiveInt = 3
-    """For `spark-nlp`: passes over the CoNLL-U file."""
+    """How many passes over a `.conllu` file train the part-of-speech tagger."""
     patterns: list[str] = Field(
         [
             "<JJ|JJR|VBG|VBN>*<NN|NNS|NNP>+",
@@ -37,20 +39,24 @@ class ChunkerSettings(Settings):
         ],
         min_length=1,
     )
-    """For `spark-nlp`: the Chunker's patterns over Penn Treebank tags. `|` works only inside a tag."""
+    """The patterns of Penn Treebank tags that make a phrase for `spark-nlp`. `|` works only inside a tag."""
 
 
 class FilterSettings(Settings):
     news: str | None = None
-    """Non-medical text: an article a line, plain or as JSON Lines with a `text` key. Unset: gensim's 300 articles."""
+    """A file of non-medical articles, from which training learns which phrases to drop. Each line is one
+    article, as plain text or as JSON with a `text` key. If unset, gensim's 300 news articles are used."""
     sample_size: int = Field(6000, ge=10)
-    """The most phrases of each class that the SVM is fitted on."""
+    """The filter that keeps medical phrases learns from at most this many medical phrases, and as many from
+    news."""
     news_share: float = Field(0.075, gt=0, lt=1)
-    """The SVM's threshold is set so that it keeps this share of the phrases of held-out news articles."""
+    """The filter's threshold is set so that it keeps this share of the phrases in news articles that it has
+    not seen. A higher value keeps more phrases."""
     gamma: PositiveFloat = 3.0
-    """The width of the RBF kernel, over unit vectors."""
+    """The gamma of the filter's support vector machine, which has an RBF kernel. A higher value fits the
+    examples more closely."""
     c: PositiveFloat = 1.0
-    """The SVM's penalty for errors."""
+    """How heavily the filter's support vector machine is penalized for each example that it gets wrong."""
 
 
 class LinkerSettings(Settings):
@@ -64,9 +70,10 @@ class LinkerSettings(Settings):
     stop_file: str | None = None
     """A text file of more stop terms, one on each line."""
     mmi: str | None = None
-    """For `metamap`: its fielded MMI output, as a file, folder or glob."""
+    """The file, folder or pattern that holds MetaMap's fielded MMI output, for `linker.method=metamap`."""
     mrconso: str | None = None
-    """For `metamap`: the MRCONSO.RRF that maps CUIs to concepts. Unset: the terminology's cross-references do."""
+    """The `MRCONSO.RRF` that maps MetaMap's UMLS ids to your concepts. If unset, the terminology's own
+    cross-references are used."""
 
     @model_validator(mode="after")
     def _metamap_has_output(self) -> Self:
@@ -84,16 +91,20 @@ class LinkerSettings(Settings):
 
 class PairSettings(Settings):
     encoder: Literal["encoder", "use"] = "encoder"
-    """What scores a pair: `encoder.name` over a concept's terms, or the Universal Sentence Encoder over its name."""
+    """What measures how similar a phrase and a concept are. `encoder` compares the phrase with the concept's
+    terms, using `encoder.name`. `use` compares it with the concept's name, using the Universal Sentence
+    Encoder."""
     # Up to this limit, Spark takes each partition's top k before it shuffles.
     k: int = Field(9, ge=1, le=1000)
-    """The most phrases kept for one concept."""
+    """Training keeps at most this many phrases for each concept."""
     min_score: float = Field(0.5, ge=-1, le=1)
-    """Pairs with a lower cosine are dropped, so that a rare concept gets few phrases rather than wrong ones."""
+    """A pair is dropped if its cosine similarity is below this, so that a rare concept gets few phrases
+    rather than wrong ones."""
     max_score: float = Field(1.0, ge=-1, le=1)
-    """Pairs with a higher cosine are dropped before the top k are taken."""
+    """A pair is dropped if its cosine similarity is above this. That happens before each concept's best
+    phrases are chosen."""
     best_concept_only: bool = True
-    """Pair a phrase only with the closest of the concepts that it shares a post with."""
+    """Whether a phrase is paired only with the most similar of the concepts that it shares a post with."""
 
     @model_validator(mode="after")
     def _scores_in_order(self) -> Self:

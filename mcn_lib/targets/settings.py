@@ -26,29 +26,35 @@ class TargetSettings(Settings):
     adds its neighbours in the hierarchy, and `file` reads `targets.file`. docs/papers.md describes the
     others."""
     graph_weight: float = Field(0.2, ge=0)
-    """For `joined`: the weight of a concept's neighbours, where its own terms have 1."""
+    """How much a concept's neighbours count in a `joined` target, where its own terms count 1."""
     dimensions: int = Field(128, ge=2)
-    """For `deepwalk`, `node2vec`, `line` and `harp`: the size of a target."""
+    """How many numbers a target has with `deepwalk`, `node2vec`, `line` or `harp`."""
     walks_per_concept: PositiveInt = 10
-    """How many walks start at each concept."""
+    """How many random walks through related concepts start at each concept."""
     walk_length: int = Field(20, ge=2)
-    """Concepts in a walk."""
+    """How many concepts each random walk visits."""
     window: PositiveInt = 5
-    """How many steps apart two concepts of a walk still count as neighbours."""
+    """Two concepts of a walk count as neighbours if they are at most this many steps apart."""
     epochs: PositiveInt | None = None
-    """For `deepwalk`, `node2vec`, `harp`: passes over the walks. Unset: 2, or 1 past 50 million steps. Few get more."""
+    """How many passes `deepwalk`, `node2vec` and `harp` make over the walks. If unset, they make two, or one
+    if the walks exceed 50 million steps. A small graph gets more."""
     p: PositiveFloat = 1.0
-    """For `node2vec`: a step back to the previous concept has the weight 1/p."""
+    """With `node2vec`, a step back to the previous concept has the weight 1/p, so a higher value turns back
+    less often."""
     q: PositiveFloat = 0.5
-    """For `node2vec`: a step to a concept that is no neighbour of the previous one has the weight 1/q."""
+    """With `node2vec`, a step that leads away from the previous concept has the weight 1/q, so a lower value
+    wanders further."""
     line_order: Literal["both", "first", "second"] = "both"
-    """For `line`: close if joined by an edge (first), if their neighbours are alike (second), or half of each."""
+    """Which concepts `line` puts close together. `first` means those that are directly related, `second`
+    those with similar neighbours, and `both` gives half of the vector to each."""
     line_epochs: PositiveInt = 100
-    """For `line`: passes over the edges."""
+    """How many passes `line` makes over the relations between concepts."""
     coarsest: int = Field(100, ge=2)
-    """For `harp`: the graph is collapsed until at most this many of its vertices have an edge."""
+    """`harp` merges related concepts until at most this many still have a relation, and starts learning from
+    that smaller graph."""
     file: str | None = None
-    """For `file`: ready-made vectors in word2vec format, with concept ids for words. Binary if named `.bin`."""
+    """The ready-made targets for `targets.method=file`. They are in word2vec format, with concept ids in
+    place of words, and are read as binary if the name ends in `.bin`."""
 
     @model_validator(mode="after")
     def _file_goes_with_its_method(self) -> Self:
@@ -72,11 +78,12 @@ class TargetSettings(Settings):
 
 class PretrainedSettings(Settings):
     bert: str = Field("google-bert/bert-base-uncased", min_length=1)
-    """For `targets.method=bert`: a Hugging Face model, or a folder holding one."""
+    """The Hugging Face name or the local folder of the model for `targets.method=bert`."""
     elmo: str | None = None
-    """For `targets.method=elmo`: the folder of `google/elmo/3` from TensorFlow Hub, unpacked."""
+    """The unpacked folder of TensorFlow Hub's `google/elmo/3`, for `targets.method=elmo`."""
     use: str | None = None
-    """For `targets.method=use` and `pairs.encoder=use`: the same of `google/universal-sentence-encoder/4`."""
+    """The unpacked folder of TensorFlow Hub's `google/universal-sentence-encoder/4`, for `targets.method=use`
+    and `pairs.encoder=use`."""
 
 
 class TargetsConfig(Settings):

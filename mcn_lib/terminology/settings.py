@@ -19,34 +19,37 @@ class TerminologySettings(Settings):
     descendants_of: list[str] = Field(default=[])
     """Keep only the concepts with these ids, and the narrower concepts below them."""
     ids: list[str] = Field(default=[])
-    """Keep only these concepts."""
+    """Keep only the concepts with these ids."""
     ids_file: str | None = None
-    """More `ids`: a text file with one a line, or a CSV, TSV or xlsx table with a `concept_id` column."""
+    """A file of more ids to keep. It is a text file with one on each line, or a table with a `concept_id`
+    column."""
     synonyms_file: str | None = None
     """Your own synonyms: a CSV, TSV or xlsx table with the columns `concept_id` and `synonym`."""
     unknown_ids: Literal["error", "skip"] = "error"
     """What to do with an id in `ids`, `ids_file` or `synonyms_file` that the terminology lacks. Skipped
     ids are counted in the summary."""
     encoding: Encoding | None = None
-    """The encoding of a plain table, `ids_file` and `synonyms_file`, if not UTF-8: `cp1252`, say."""
+    """The encoding of your own terminology table, `ids_file` and `synonyms_file`, such as `cp1252`, if it is
+    not UTF-8."""
     dotted_ids: bool = False
     """Set this if a plain table's ids really look like `932.006`, and the point is not a thousands
     separator."""
     vocabularies: list[str] = Field(default=[])
-    """UMLS and OMOP: read only these sources, such as `SNOMEDCT_US` or `MDR` in UMLS and `SNOMED` in OMOP.
-    With none named, all of UMLS is read, and OMOP's standard concepts. For a plain table: the one UMLS
-    source whose codes its ids are, which matters only for mapping MetaMap's output."""
+    """The sources to read from UMLS or OMOP, such as `MDR` in UMLS or `SNOMED` in OMOP. If the list is empty,
+    mcn reads all of UMLS, or OMOP's standard concepts. With your own table, name the one UMLS source that its
+    ids come from, which matters only for MetaMap's output."""
     source_codes: bool = False
-    """UMLS and OMOP: use the codes of the one source in `vocabularies` as ids, in place of CUIs or
-    OMOP's `concept_id`."""
+    """Whether the concept ids are the codes of the one source in `vocabularies`, instead of the ids of UMLS
+    or OMOP."""
     umls_max_restriction: int | None = Field(default=None, ge=0)
-    """UMLS: leave out sources whose licence restriction level (SRL) is above this."""
+    """Leave out the UMLS sources whose licence restriction level (SRL) is above this."""
     extensions: list[str] = Field(default=[])
-    """SNOMED CT: folders or zips of extensions to lay on top of the release."""
+    """The folders or zips of SNOMED CT extensions to add to the release."""
     language_refsets: list[str] = Field(default=list(DIALECTS), min_length=1)
-    """SNOMED CT: whose preferred term names a concept, first choice first: `us`, `gb` or a refset's id."""
+    """The dialects whose preferred terms name SNOMED CT's concepts, with the first choice first. Each is
+    `us`, `gb` or a language reference set's id."""
     meddra_encoding: Encoding | None = None
-    """MedDRA: the encoding of the `.asc` files, if not UTF-8. Western European releases use `cp1252`."""
+    """The encoding of MedDRA's `.asc` files, if it is not UTF-8. Western European releases use `cp1252`."""
     max_unpacked_gb: float = Field(default=30, gt=0)
     """Refuse a file of an RF2, UMLS, MedDRA or OMOP release that unpacks to more than this."""
     max_obo_mb: float = Field(default=1000, gt=0)

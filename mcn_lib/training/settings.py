@@ -13,41 +13,52 @@ Source = Literal["synonyms", "pairs", "both"]
 
 class TrainingSettings(Settings):
     background_steps: NonNegativeInt = 140
-    """Batches of HPO's terms and lay wordings to train on first, whatever the terminology. 0 leaves that out."""
+    """How many batches of HPO's terms and lay wordings are trained on first, whatever your terminology. 0
+    skips that stage."""
     background_learning_rate: PositiveFloat = 1e-4
-    """AdamW's peak learning rate for the background steps."""
+    """The highest learning rate during the background steps."""
     stages: list[Source] = Field(["both"], min_length=1)
-    """What is trained on next, in order: the terminology's names and synonyms, the mined pairs, or both mixed."""
+    """What to train on after the background steps, in order. `synonyms` means the terminology's terms,
+    `pairs` means the phrases that were paired with concepts, and `both` mixes the two."""
     loss: Literal["contrastive", "cosine"] = "contrastive"
-    """`contrastive` tells a phrase's target from all the others. `cosine` only draws the phrase to it."""
+    """What training aims for. `contrastive` moves a phrase towards its concept's target and away from all the
+    others. `cosine` only moves it towards its own, as in the paper."""
     temperature: PositiveFloat = 0.05
-    """The temperature of the contrastive loss."""
+    """The temperature of the contrastive loss. A lower value puts more weight on the closest wrong
+    concepts."""
     epochs: PositiveFloat = 1.0
-    """Passes over the examples in each stage."""
+    """How many passes each stage makes over its examples."""
     min_steps: PositiveInt = 2
-    """The fewest batches in a stage, so that a small terminology gets more passes."""
+    """Each stage trains on at least this many batches, so a small terminology gets more passes."""
     max_steps: PositiveInt | None = 100
-    """The most batches in a stage. A stage that is cut short favours the concepts that have pairs."""
+    """Each stage trains on at most this many batches. A stage that is cut short favours the concepts that
+    have pairs. Null removes the limit."""
     batch_size: PositiveInt = 64
-    """Examples in one step, over all ranks together."""
+    """How many examples one step trains on, across all processes. It must be a multiple of
+    `training.ranks`."""
     learning_rate: PositiveFloat = 2e-5
-    """AdamW's peak rate for the transformer. Each stage warms up to it, then decays to zero."""
+    """The encoder's highest learning rate, for the AdamW optimizer. In each stage, the rate rises to this and
+    then falls to zero."""
     head_learning_rate: PositiveFloat = 2e-5
-    """AdamW's peak learning rate for the tanh and linear layers after the transformer."""
+    """The highest learning rate for the two small layers that follow the encoder."""
     wording_share: float = Field(0.75, ge=0, lt=1)
-    """The share of examples that are wordings of the lay vocabulary. A stage of `pairs` has none."""
+    """The share of examples that come from the lay vocabulary. A stage of `pairs` has none of them."""
     reworded_share: float = Field(0.22, ge=0, le=1)
-    """The share of the other examples that are terms in lay grammar, such as "not much X" for "Decreased X"."""
+    """The share of the remaining examples that are terms reworded as a patient might put them, such as "not
+    much X" for "Decreased X"."""
     context_share: float = Field(0.3, ge=0, le=1)
-    """The share of examples set amid words that the posts put around terms."""
+    """The share of examples that are given surrounding words from the posts, as in "woke up with X"."""
     use_posts: bool = True
     """If false, `mcn train` learns from terminologies alone, and needs no mining."""
     center_targets: bool = False
-    """Subtract the mean target, so that the cosine loss rewards what sets a concept apart."""
+    """Whether to subtract the average target from every target, so that the cosine loss rewards what sets a
+    concept apart."""
     dropout: bool = False
-    """Train with the transformer's dropout on. It is slower, and makes launchers differ."""
+    """Whether to train with the encoder's dropout on. It is slower, and the launchers then give different
+    weights."""
     train_embeddings: bool = False
-    """Also train the token embeddings. They are half of MiniLM's weights, and most are never seen in training."""
+    """Whether to train the encoder's token embeddings too. They are half of the default encoder's weights,
+    and most never occur in the examples."""
     launcher: Literal["local", "horovod", "torch-distributor"] = "local"
     """Whether training runs in the main process (`local`), or is spread over Spark tasks."""
     ranks: PositiveInt = 2
@@ -56,11 +67,13 @@ class TrainingSettings(Settings):
     reader: Literal["pyarrow", "petastorm"] = "pyarrow"
     """The library that reads the training data."""
     gpu: bool = False
-    """For `torch-distributor`: have Spark give each rank a GPU. The others use a GPU wherever they find one."""
+    """Whether `torch-distributor` asks Spark for a GPU for each process. The other launchers use a GPU
+    wherever they find one."""
     interfaces: list[str] = []
-    """For `horovod`: the network interfaces that ranks talk over. Empty: loopback on a local master, else probed."""
+    """The network interfaces over which Horovod's processes talk. If the list is empty, a local master uses
+    loopback, and on a cluster Horovod chooses."""
     checkpoint_seconds: NonNegativeFloat = 120
-    """Time between checkpoints. A rerun goes on from the last."""
+    """How many seconds pass between checkpoints. An interrupted run resumes from the last one."""
 
     @model_validator(mode="after")
     def _batch_splits_evenly(self) -> Self:

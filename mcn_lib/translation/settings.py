@@ -19,45 +19,50 @@ class Weights(Settings):
     """The defaults are those of Moses before tuning, as in the paper."""
 
     table: float = 0.2
-    """The weight of each of a phrase pair's four log scores, which are its probability and its lexical weight
-    in both directions."""
+    """How much each of a phrase pair's four scores counts in choosing a translation. They are the logarithms
+    of its probability and its lexical weight, in both directions."""
     language_model: float = 0.5
-    """The weight of the translation's log probability."""
+    """How much it counts that a translation reads like medical wording."""
     distortion: float = 0.3
-    """The cost of each lay word jumped over."""
+    """The penalty for each word of the patient's phrase that a translation jumps over."""
     word: float = 1.0
-    """The reward for each word of the translation."""
+    """The reward for each word of a translation. A higher value favours longer translations."""
     phrase: float = 0.2
-    """The reward for each phrase pair used."""
+    """The reward for each phrase pair that a translation uses. A higher value favours shorter pairs."""
 
 
 class TranslationSettings(Settings):
     ranker: RankerName = "top5MTr+vSim"
     """What a translator compares with each concept's name. docs/papers.md describes the choices."""
     vectors: Literal["one-hot", "cbow", "glove", "file"] = "one-hot"
-    """The word vectors that are compared. `word_vectors.max_words` and `max_posts` bound them."""
+    """The word vectors with which a translator compares phrases. `word_vectors.max_words` and
+    `word_vectors.max_posts` limit them."""
     file: str | None = None
-    """For `file`: word vectors in word2vec or GloVe format. Binary if named `.bin` or `.bin.gz`."""
+    """The word vectors for `translation.vectors=file`, in word2vec or GloVe format. They are read as binary
+    if the name ends in `.bin` or `.bin.gz`."""
     text: Literal["posts", "definitions"] = "posts"
-    """What `cbow` and `glove` are trained on: `--posts`, or the terminology's terms and definitions."""
+    """Whether `cbow` and `glove` vectors are trained on `--posts`, or on the terminology's terms and
+    definitions."""
     dimensions: PositiveInt = 200
-    """The size of trained vectors."""
+    """How many numbers each trained word vector has."""
     window: PositiveInt = 10
-    """How many words on each side are a word's context."""
+    """Word vectors are learned from this many words on each side of a word."""
     cbow_epochs: PositiveInt = 5
-    """Passes over the text. A small one gets more."""
+    """How many passes over the text train `cbow` vectors. A small text gets more."""
     glove_epochs: PositiveInt = 15
-    """Passes over the co-occurrence counts. Few counts get more."""
+    """How many passes over the counts of neighbouring words train `glove` vectors. A small text gets more."""
     alignment_iterations: PositiveInt = 5
-    """The iterations of IBM Model 2, which follow twice as many of Model 1."""
+    """How many rounds of IBM Model 2 align patients' words with medical ones. Twice as many rounds of Model 1
+    come first."""
     max_phrase_words: PositiveInt = 7
-    """The longest entry of the phrase table, on either side."""
+    """Each side of a learned phrase pair has at most this many words."""
     language_model_order: int = Field(3, ge=2, le=6)
-    """The words in an n-gram of the model of medical wording."""
+    """The model of medical wording counts runs of up to this many words."""
     beam: PositiveInt = 100
-    """How many partial translations the decoder tries for each number of words translated."""
+    """How many partial translations are kept at each step. A higher value is slower and searches more
+    widely."""
     distortion_limit: NonNegativeInt = 6
-    """The most words that the decoder may jump. 0 keeps the lay phrase's order."""
+    """A translation may jump over at most this many words. 0 keeps the patient's word order."""
     weights: Weights = Weights()
 
     @model_validator(mode="after")
