@@ -65,7 +65,7 @@ class ConceptIndex:
         return int(self.terms.owners[-1]) + 1
 
     def search(self, queries: np.ndarray, count: int = 1) -> Hits:
-        """At least `count` concepts, if there are that many. Equals come in order of id."""
+        """About `count` concepts or more, if there are that many. Equals come in order of id."""
         count, queries = min(max(count, _SHORTLIST), self.concepts), queries.astype(np.float32)
         parts = (
             queries[start : start + _QUERIES_AT_ONCE] for start in range(0, len(queries), _QUERIES_AT_ONCE)

@@ -22,6 +22,8 @@ _PROBED_LISTS = 32
 _VECTORS_PER_ADDITION = 50_000
 # With more, the lists are quicker, and every worker would hold too large a sieve of its own.
 _MOST_SIEVED = 200_000
+# A sieve keeps one vector of each block, so it must have many more blocks than concepts are wanted.
+_SIEVED_PER_CONCEPT = 256
 
 
 class Vectors:
@@ -68,7 +70,7 @@ class Vectors:
 
         `offsets` are added to each concept's cosines for the choice, unless there are lists.
         """
-        if self.sieved:
+        if self.sieved and count * _SIEVED_PER_CONCEPT <= len(self.vectors):
             rows = self._sieve.candidates(queries, offsets, count)
             return rows, products(queries, self.vectors, rows)
         count = min(max(_VECTORS_PER_CONCEPT * count, _NEIGHBOURS), len(self.vectors))

@@ -20,7 +20,7 @@ _LARGEST_WEIGHT, _LARGEST_BYTE = 63, 127
 # With smaller entries than this, the whole numbers below would outgrow float32.
 _LEAST_RANGE = 0.2
 _TILE_NODES = """
-merits_{0} = com.microsoft.MatMulIntegerToFloat(queries, vectors_{0}, block, one, middle, "", added_{0})
+merits_{0} = com.microsoft.MatMulIntegerToFloat(queries, vectors_{0}, block, one, middle, , added_{0})
 blocks_{0} = Reshape(merits_{0}, by_block)
 best_{0} = ReduceMax<keepdims = 0>(blocks_{0}, members)
 """
@@ -53,7 +53,7 @@ class Sieve:
             whole = np.round(offsets * np.float32(_LARGEST_WEIGHT * _LARGEST_BYTE / self._range**2))
             added = added + _BLOCK * whole.astype(np.float32)[self._owners]
         small = self._small(queries, _LARGEST_BYTE).view(np.uint8) ^ 128
-        wanted = np.array([min(count, len(self._members))], np.int64)
+        wanted = np.array([count], np.int64)
         merits, blocks = self._session.run(None, {"queries": small, "added": added, "count": wanted})
         return self._members[blocks, merits.astype(np.int32) % _BLOCK]
 
@@ -85,7 +85,9 @@ def _products() -> onnxruntime.InferenceSession:
 
 def _main_axes(sample: np.ndarray) -> np.ndarray:
     """Turned at random, so that one scale suits them all, and on the grid, so that no product depends on its batch."""
-    axes = np.linalg.eigh(sample.T @ sample)[1][:, -_MOST_AXES:]
+    # In double precision and with fixed signs, every host finds the same ones.
+    axes = np.linalg.eigh(sample.T.astype(np.float64) @ sample)[1][:, -_MOST_AXES:]
+    axes *= np.sign(axes.sum(axis=0))
     return snapped(axes @ np.linalg.qr(np.random.default_rng(0).normal(size=(axes.shape[1],) * 2))[0])
 
 

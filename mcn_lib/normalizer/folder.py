@@ -1,7 +1,7 @@
 """The model folder: a manifest, and the subfolder of files that it names.
 
 The subfolder holds the encoder, the terminology, the vectors of its terms and lay wordings with an index over
-each if they are many, the lexicon, and the posts' common phrases. The tagger is not there, since it ships
+each if they are too many to sieve, the lexicon, and the posts' common phrases. The tagger is not there, since it ships
 with mcn.
 """
 

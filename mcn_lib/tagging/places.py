@@ -74,7 +74,7 @@ class PlaceFinder:
         }
         problems = list(text.problems())
         spans = _joined([*problems, *terms, *self._cut_short(text, problems)], terms)
-        figurative = {n for idiom, _ in _NO_DEATHS.find(text.tokens, starts) for n in range(*idiom)}
+        figurative = {n for idiom, _ in _NO_DEATHS.find(text.tokens) for n in range(*idiom)}
         places = (
             self._place(text, span, inner, terms)
             for span, inner in spans

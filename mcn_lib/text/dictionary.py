@@ -69,7 +69,8 @@ class TermMatcher:
     """Ignores case and number, except that an abbreviation must be in capitals and a lone plural stay plural."""
 
     def __init__(self, entries: Lookup) -> None:
-        self._entry = lru_cache(_REMEMBERED_WORDS)(lambda key: sum(entries[key]))
+        self._entries = entries
+        self._remembered: dict[str, int] = {}
 
     def find_rows(
         self, text: str, tokens: Sequence[Token], starts: Iterable[int]
@@ -95,6 +96,14 @@ class TermMatcher:
                 return longest
             key = f"{key} {_stem(tokens[last].text)}"
             entry, last = self._entry(key), last + 1
+
+    def _entry(self, key: str) -> int:
+        # Not an `lru_cache`, which a broadcast could not pickle.
+        if (entry := self._remembered.get(key)) is None:
+            if len(self._remembered) > _REMEMBERED_WORDS:
+                self._remembered = {}
+            entry = self._remembered[key] = sum(self._entries[key])
+        return entry
 
 
 class Dictionary(TermMatcher):

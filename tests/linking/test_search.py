@@ -88,6 +88,13 @@ def test_the_sieve_keeps_the_best_vector_with_its_exact_cosine(index, queries):
         )
 
 
+@pytest.mark.parametrize(("terms", "wanted"), [(21, 5), (1026, 5), (9003, 1000)])
+def test_a_table_too_small_to_sieve_for_so_many_concepts_is_compared_in_full(index, queries, terms, wanted):
+    few = Vectors(index.terms.vectors[:terms], index.terms.owners[:terms])
+    exact, approximate = (ConceptIndex(own).search(queries, wanted) for own in (few, few.searchable(1)))
+    assert np.array_equal(approximate.rows, exact.rows)
+
+
 def test_every_finite_half_is_widened_exactly():
     halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
     halves = halves[np.isfinite(halves)]

@@ -80,6 +80,7 @@ def test_lay_phrases_and_events_of_drug_safety(default, phrase, name):
         ("Works great and no weight gain.", [("Increased body weight", True)]),
         ("I have no appetite.", [("Poor appetite", False)]),
         ("The side effects died down after a week. I was scared to death.", []),
+        ("This pill scares me to death.", []),
         ("My father died in March.", [("Fatal outcome", False)]),
     ],
 )

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from mcn_lib.terminology import Concept
@@ -57,3 +59,10 @@ def test_a_term_matches_with_or_without_its_punctuation():
 def test_a_word_that_is_a_term_only_in_the_plural_stays_plural():
     concepts = [Concept("hives", "Hives"), Concept("sweats", "Night sweats")]
     assert found("a hive of bees, hives, and a night sweat", concepts) == ["hives", "sweats"]
+
+
+def test_a_dictionary_can_be_broadcast():
+    dictionary, text = Dictionary(CONCEPTS), "chest pain"
+    assert list(dictionary.find(text, tokenize(text))) != []
+    received = pickle.loads(pickle.dumps(dictionary))
+    assert [match.concept_id for match in received.find(text, tokenize(text))] == ["chest"]

@@ -65,7 +65,7 @@ last_state_{name}, last_cell_{name}, {name} = Scan<
     body = lstm (uint8[lanes, width] state, float[lanes, width] cell, uint8[lanes, size] given, float[lanes, 1] keep)
         => (uint8[lanes, width] new_state, float[lanes, width] new_cell, uint8[lanes, width] shown) {{
     both = Concat<axis = 1>(given, state)
-    gates = com.microsoft.MatMulIntegerToFloat(both, {name}_weight, state_step, {name}_scales, middle, "", {name}_bias)
+    gates = com.microsoft.MatMulIntegerToFloat(both, {name}_weight, state_step, {name}_scales, middle, , {name}_bias)
     shares = Sigmoid(gates)
     taken, remembered, shifted, passed = Split<axis = 1, num_outputs = 4>(shares)
     offered = Sub(shifted, half)
