@@ -2,6 +2,8 @@
 
 import functools
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -11,16 +13,22 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 from upath import UPath
 
+from mcn_lib.collector import collector_paused
 from mcn_lib.encoders.phrase_encoder import Hardware
 from mcn_lib.linking.settings import NormalizerSettings
 from mcn_lib.normalizer.loaded import LoadedModel
 from mcn_lib.normalizer.schemas import CANDIDATE, KEY, MENTION, READING, WORDS
 from mcn_lib.normalizer.sections import in_its_section
+from mcn_lib.posts.schema import Section
+from mcn_lib.spark.batches import NewColumns, plain_values
 from mcn_lib.tagging.results import Mention
 
 _POSTS_PER_CALL = 500
 _MENTION_FIELDS = [field.name for field in MENTION if field.name not in ("reviewed", "column")]
-_CANDIDATE_FIELDS = [field.name for field in CANDIDATE]
+_of_a_mention, _of_a_candidate = (
+    attrgetter(*_MENTION_FIELDS),
+    attrgetter(*(field.name for field in CANDIDATE)),
+)
 
 
 class ModelAddress(NamedTuple):
@@ -42,45 +50,41 @@ def find_mentions(posts: DataFrame, normalizer: LoadedModel) -> DataFrame:
 
 def with_readings(posts: DataFrame, model: ModelAddress) -> DataFrame:
     """Adds the columns of `READING`."""
+    readings = NewColumns(READING, functools.partial(_readings, model))
 
     def encode_posts(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for start in range(0, len(batch), _POSTS_PER_CALL):
-                yield _with_readings(batch.slice(start, _POSTS_PER_CALL), _worker_normalizer(model))
+                yield readings.added_to(batch.slice(start, _POSTS_PER_CALL))
 
     return posts.mapInArrow(encode_posts, StructType([*posts.schema, *from_arrow_schema(READING)]))
 
 
 def mention_rows(texts: Iterable[str], model: ModelAddress) -> list[list[dict[str, Any]]]:
     """Inside a task, each text's mentions as `MENTION` has them."""
-    return [list(map(_fields, mentions)) for mentions in _worker_normalizer(model).annotate(texts)]
+    found = _worker_normalizer(model).annotate(texts)
+    return plain_values(_mentions(found, [None] * len(found)))
 
 
-def _with_readings(batch: pa.RecordBatch, normalizer: LoadedModel) -> pa.RecordBatch:
-    titles, texts = (batch.column(name).to_pylist() for name in WORDS)
-    readings = normalizer.read_posts([(title or "", text) for title, text in zip(titles, texts, strict=True)])
-    added = pa.RecordBatch.from_pydict(
-        {
-            "english": [reading.english for reading in readings],
-            "abstentions": [reading.abstentions for reading in readings],
-            "mentions": [
-                [in_its_section(_fields(mention), sections) for mention in reading.mentions]
-                for reading, sections in zip(readings, batch.column("sections").to_pylist(), strict=True)
-            ],
-            "facts": [reading.facts for reading in readings],
-        },
-        READING,
+@collector_paused()
+def _readings(model: ModelAddress, posts: pa.RecordBatch) -> pa.RecordBatch:
+    titles, texts, sections = (plain_values(posts.column(name)) for name in (*WORDS, "sections"))
+    words = [(title or "", text) for title, text in zip(titles, texts, strict=True)]
+    readings = _worker_normalizer(model).read_posts(words)
+    columns = {name: list(map(attrgetter(name), readings)) for name in READING.names}
+    return pa.RecordBatch.from_pydict(
+        columns | {"mentions": _mentions(columns["mentions"], sections)}, READING
     )
-    return pa.RecordBatch.from_arrays(batch.columns + added.columns, batch.schema.names + READING.names)
 
 
-def _fields(mention: Mention) -> dict[str, Any]:
-    """`dataclasses.asdict` copies every value, and is several times slower."""
-    fields = {name: getattr(mention, name) for name in _MENTION_FIELDS}
-    fields["candidates"] = [
-        {name: getattr(c, name) for name in _CANDIDATE_FIELDS} for c in mention.candidates
-    ]
-    return fields | {"reviewed": False, "column": None}
+def _mentions(by_post: list[list[Mention]], sections: list[list[Section] | None]) -> pa.Array:
+    rows = []
+    for mentions, own in zip(by_post, sections, strict=True):
+        for mention in mentions:
+            row = dict(zip(_MENTION_FIELDS, _of_a_mention(mention), strict=True))
+            row.update(candidates=list(map(_of_a_candidate, mention.candidates)), reviewed=False)
+            rows.append(in_its_section(row, own) if own else row)
+    return pa.ListArray.from_arrays([0, *accumulate(map(len, by_post))], pa.array(rows, MENTION))
 
 
 @functools.lru_cache(maxsize=1)

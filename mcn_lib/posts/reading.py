@@ -1,7 +1,7 @@
 """From a path, a DataFrame or a catalog table to the posts table."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import cast
+from typing import NamedTuple, cast
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException
@@ -19,10 +19,24 @@ from mcn_lib.posts.pieces import read_pieces
 from mcn_lib.posts.planning import could_be_table, plan_tasks
 from mcn_lib.posts.schema import SCHEMA, Post, batches
 from mcn_lib.posts.settings import Column, DateOrder, PostsSettings
-
-_SQL_SCHEMA = from_arrow_schema(SCHEMA)
+from mcn_lib.spark.batches import NewColumns
 
 Amend = Callable[[Post], Post]
+
+
+class _Finish(NamedTuple):
+    amend: Amend
+    added: NewColumns | None
+
+    def read(
+        self, inputs: DataFrame, posts_of: Callable[[Iterable[pa.RecordBatch]], Iterable[Post]]
+    ) -> DataFrame:
+        def read(given: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            posts = batches(map(self.amend, posts_of(given)))
+            return map(self.added.added_to, posts) if self.added else posts
+
+        columns = pa.schema([*SCHEMA, *(self.added.schema if self.added else ())])
+        return inputs.mapInArrow(read, from_arrow_schema(columns))
 
 
 def read_posts(
@@ -30,6 +44,7 @@ def read_posts(
     source: Location | DataFrame,
     settings: PostsSettings,
     amend: Amend = lambda post: post,
+    added: NewColumns | None = None,
 ) -> DataFrame:
     """A row for each input row. `rejected` holds the reason where it is no usable post, else null.
 
@@ -37,18 +52,19 @@ def read_posts(
     Pass the counts by `rejected` to `check_rejected` first: only it reports an unreadable file.
     `amend` changes each row before Spark sees it.
     """
+    finish = _Finish(amend, added)
     if hasattr(source, "sparkSession"):  # Spark Connect's DataFrame is another class
-        return _from_frame(cast(DataFrame, source), "the DataFrame", settings, amend)
+        return _from_frame(cast(DataFrame, source), "the DataFrame", settings, finish)
     if isinstance(source, str) and could_be_table(source):
-        return _from_frame(_table(spark, source), f"the table {source}", settings, amend)
+        return _from_frame(_table(spark, source), f"the table {source}", settings, finish)
     tasks = plan_tasks(source, settings)
 
-    def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def read(numbers: Iterable[pa.RecordBatch]) -> Iterator[Post]:
         for batch in numbers:
             for number in batch.column(0).to_pylist():
-                yield from batches(map(amend, read_pieces(tasks[number], settings)))
+                yield from read_pieces(tasks[number], settings)
 
-    return spark.range(0, len(tasks), 1, len(tasks)).mapInArrow(read, _SQL_SCHEMA)
+    return finish.read(spark.range(0, len(tasks), 1, len(tasks)), read)
 
 
 def _table(spark: SparkSession, name: str) -> DataFrame:
@@ -60,7 +76,7 @@ def _table(spark: SparkSession, name: str) -> DataFrame:
     return table
 
 
-def _from_frame(rows: DataFrame, what: str, settings: PostsSettings, amend: Amend) -> DataFrame:
+def _from_frame(rows: DataFrame, what: str, settings: PostsSettings, finish: _Finish) -> DataFrame:
     columns = rows.columns
     layout = find_layout(columns, settings)
     required: list[Column] = ["text", *(name for name in settings.columns if mapped_names(name, settings))]
@@ -73,11 +89,11 @@ def _from_frame(rows: DataFrame, what: str, settings: PostsSettings, amend: Amen
     if "date" in layout.slots and not settings.date_order:
         settings = settings.model_copy(update={"date_order": _date_order(numbered, layout.slots["date"][0])})
 
-    def build(inputs: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def build(inputs: Iterable[pa.RecordBatch]) -> Iterator[Post]:
         records = (record for batch in inputs for record in batch_records(batch, tuple(columns), needed))
-        return batches(map(amend, map(PostBuilder(settings).build, records)))
+        return map(PostBuilder(settings).build, records)
 
-    return numbered.select(*(f"c{index}" for index in needed)).mapInArrow(build, _SQL_SCHEMA)
+    return finish.read(numbered.select(*(f"c{index}" for index in needed)), build)
 
 
 def _date_order(numbered: DataFrame, slot: Slot) -> DateOrder | None:

@@ -3,12 +3,13 @@
 import hmac
 import json
 import secrets
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
 from mcn_lib.files.storage import Location
@@ -20,6 +21,9 @@ from mcn_lib.posts.schema import Post
 from mcn_lib.posts.settings import PostsSettings
 from mcn_lib.posts.urls import plain_url
 from mcn_lib.spark.frames import kept_on_disk
+
+TALLY = ("count(*) as rows", "min(position) as first")
+"""What `checked_counts` needs of the rows of each `file` and `rejected`."""
 
 _POSTS_PER_TASK = 5000
 _FEWEST_TASKS = 8
@@ -43,7 +47,8 @@ def snapshot(
     """Kept on the executors' disks, so that a dump that changes during the job cannot slip past the checks."""
     read = read_posts(spark, source, settings, partial(_comparable, secrets.token_bytes()))
     with kept_on_disk(read.select(*COLUMNS, "rejected", "file", "position")) as rows:
-        by_reason = checked_counts(rows, source, settings)
+        groups = rows.groupBy("file", "rejected").agg(*map(F.expr, TALLY))
+        by_reason = checked_counts(groups.collect(), source, settings)
         total, usable = sum(by_reason.values()), by_reason[None]
         tasks = max(usable // _POSTS_PER_TASK, _FEWEST_TASKS)
         standing = standing_rows(rows.where("rejected is null"), tasks)
@@ -63,12 +68,15 @@ def _comparable(key: bytes, post: Post) -> Post:
 
 
 def checked_counts(
-    rows: DataFrame, source: Location | DataFrame, settings: PostsSettings
-) -> dict[str | None, int]:
+    groups: Sequence[Row], source: Location | DataFrame, settings: PostsSettings
+) -> Counter[str | None]:
     """The rows by their reason for rejection, None for the usable. Stops where `check_rejected` does."""
-    tally = rows.groupBy("rejected").agg(F.count("*"), F.min(F.struct("file", "position"))).collect()
-    by_reason = {reason: count for reason, count, _ in tally}
-    places = sorted(place for reason, _, place in tally if reason not in (None, *HARMLESS) and all(place))
+    by_reason = Counter[str | None]()
+    for group in groups:
+        by_reason[group.rejected] += group.rows
+    places = sorted(
+        (g.file, g.first) for g in groups if g.rejected not in (None, *HARMLESS) and g.file and g.first
+    )
     first_place = "".join(f"row {row_number(file, at, settings)} of {file}" for file, at in places[:1])
     check_rejected(by_reason, settings, source, first_place)
     return by_reason

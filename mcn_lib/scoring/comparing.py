@@ -9,6 +9,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from mcn_lib.collector import collector_paused
 from mcn_lib.errors import InputError
 from mcn_lib.scoring import identity, ledger, placement
 from mcn_lib.scoring.doubts import OF_OTHER_WORDS, Doubt, is_restarting
@@ -18,6 +19,8 @@ from mcn_lib.scoring.manifest import Files
 from mcn_lib.scoring.revising import CHANGES, decide
 from mcn_lib.scoring.settings import ScoringSettings
 from mcn_lib.scoring.sources import Dumps
+from mcn_lib.spark.batches import plain_values
+from mcn_lib.spark.frames import hinted
 
 _MOVES = pa.schema(
     dict(
@@ -32,7 +35,7 @@ _DECISIONS = pa.schema(
     dict.fromkeys(("key", "site", "post_id", "action", "doubt", "file", "place"), pa.string())
     | {"sources": pa.list_(pa.int64()), "part": pa.int32(), "date": pa.int64(), "entry": pa.struct(ENTRY)}
 )
-_MOST_ROWS_BROADCAST = 200_000
+_GROUPS_AT_ONCE = 1000
 _HOPS = 2
 
 
@@ -42,6 +45,8 @@ class Changes(NamedTuple):
     actions: Counter[str]
     parts: set[int]
     ledger: list[Files]
+    has_merges: bool
+    """Whether some post is taken from several rows."""
 
 
 def compare(
@@ -51,12 +56,13 @@ def compare(
     rows = rows.select("claim", F.col("entry").withField("row", F.col("row")).alias("entry"))
     stored = ledger.read(draft, segments)
     moves = draft.pinned("moves", _moves(stored, rows, count, dumps))
-    rows, aliases = (
-        (rows.withColumn("key", F.col("entry.key")), None) if moves.isEmpty() else _moved(rows, moves)
-    )
+    has_moves = draft.has_rows("moves")
+    rows, aliases = _moved(rows, moves) if has_moves else (rows.selectExpr("*", "entry.key"), None)
     decided = draft.pinned("decided", _decisions(stored, rows, count, dumps))
     tally = decided.groupBy("action", "doubt", "part", placement.day_of_new_post())
-    cells = tally.agg(F.count("*").alias("posts"), F.count("entry").alias("entries"))
+    cells = tally.agg(
+        *map(F.expr, ("count(*) as posts", "count(entry.key) as entries", "max(size(sources)) as sources"))
+    )
     actions, new_by_day, parts = Counter[str](), Counter[int](), set()
     for cell in (counted := cells.collect()):
         actions[cell.action] += cell.posts
@@ -73,7 +79,7 @@ def compare(
     new = sum(cell.entries for cell in counted)
     if new or aliases is not None:
         segments = [*segments, _appended(draft, placed, aliases, new)]
-    return Changes(placed, actions, parts, segments)
+    return Changes(placed, actions, parts, segments, any(cell.sources > 1 for cell in counted))
 
 
 def _moves(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
@@ -87,7 +93,7 @@ def _moves(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> Data
     claim = F.concat_ws("\n", "entry.key", F.coalesce("entry.kind", F.lit("")), *writer, "entry.same_as")
     tonight = by_handle(rows, F.col("claim"))
     both = tonight.union(
-        by_handle(stored, claim).join(_hinted(tonight.select("handle"), count), "handle", "left_semi")
+        by_handle(stored, claim).join(hinted(tonight.select("handle"), count), "handle", "left_semi")
     )
     is_id = F.col("handle").bitwiseAND(3) == Handle.ID.value
     contested = both.groupBy("handle").agg(
@@ -133,7 +139,7 @@ def _alias(same_as: str, rows: list[Entry]) -> Iterator[dict[str, Any]]:
 
 def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> DataFrame:
     # The ledger is filtered where it is read, so that only the night's share of it is shuffled.
-    known = stored.select("entry.key", "entry").join(_hinted(rows.select("key"), count), "key", "left_semi")
+    known = stored.select("entry.key", "entry").join(hinted(rows.select("key"), count), "key", "left_semi")
     repeats, reaches, short = dumps.repeats, dumps.reaches, _falling_short(known, rows, dumps)
 
     def decision(key: str, entries: list[Entry]) -> Iterator[dict[str, Any]]:
@@ -161,7 +167,7 @@ def _decisions(stored: DataFrame, rows: DataFrame, count: int, dumps: Dumps) -> 
             "date": after.date,
             "file": doubted and doubted.file,
             "place": _place(doubted) if doubt not in (None, Doubt.NONE) else None,
-            "entry": None if after is before else entry._asdict(),
+            "entry": None if after is before else entry,
         }
 
     groups = known.union(rows.select("key", "entry")).groupBy("key").agg(F.collect_list("entry"))
@@ -182,17 +188,19 @@ def _falling_short(known: DataFrame, rows: DataFrame, dumps: Dumps) -> frozenset
 def _for_each(
     groups: DataFrame, work: Callable[[Any, list[Entry]], Iterable[dict[str, Any]]], schema: pa.Schema
 ) -> DataFrame:
+    def compared(batch: pa.RecordBatch) -> pa.RecordBatch:
+        pairs = zip(*map(plain_values, batch.columns), strict=True)
+        rows = [row for name, own in pairs for row in work(name, list(map(Entry.from_arrow, own)))]
+        return pa.RecordBatch.from_pylist(rows, schema)
+
     def compare_entries(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            pairs = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-            rows = [row for name, own in pairs for row in work(name, list(map(Entry.from_arrow, own)))]
-            yield pa.RecordBatch.from_pylist(rows, schema)
+            for start in range(0, len(batch), _GROUPS_AT_ONCE):
+                with collector_paused():
+                    decided = compared(batch.slice(start, _GROUPS_AT_ONCE))
+                yield decided
 
     return groups.mapInArrow(compare_entries, from_arrow_schema(schema))
-
-
-def _hinted(frame: DataFrame, rows: int) -> DataFrame:
-    return F.broadcast(frame) if rows <= _MOST_ROWS_BROADCAST else frame
 
 
 def _appended(draft: Draft, placed: DataFrame, aliases: DataFrame | None, count: int) -> Files:

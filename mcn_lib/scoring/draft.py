@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 from upath import UPath
 
@@ -40,6 +41,15 @@ class Draft:
         self._write(name, frame)
         return self.spark.read.schema(frame.schema).parquet(storage.spark_read_uri(self.folder / name))
 
+    def has_rows(self, name: str) -> bool:
+        """Of what was pinned. A task with no rows writes no file, except the first, so this opens few."""
+        return any(map(_row_count, self.record.paths([self.record.files_in(self.folder / name)])))
+
     def _write(self, name: str, frame: DataFrame) -> None:
         frame.write.parquet(storage.spark_uri(self.folder / name))
         storage.written_parquet(self.folder / name)
+
+
+def _row_count(path: UPath) -> int:
+    with path.open("rb") as stream:
+        return int(pq.read_metadata(stream).num_rows)

@@ -63,7 +63,7 @@ def _without(draft: Draft, erasure: Erasure, settings: ScoringSettings) -> Manif
     changes = compare(draft, current_ledger(draft), rows, len(erasure.post_ids), Dumps(), settings)
     forget_cases(draft.record.folder.parent, _posts(stored, hashes, erasure))
     nothing = draft.read([], INPUT).withColumn("row", F.lit(0))
-    written = parts.rewrite(draft, changes.placed, nothing, parts.Rewrite(changes.parts))
+    written = parts.rewrite(draft, changes, nothing, parts.Rewrite(changes.parts))
     kept = {number: part for number, part in before.parts.items() if number not in changes.parts}
     return before.model_copy(
         update={

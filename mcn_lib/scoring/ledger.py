@@ -4,7 +4,7 @@ A key's latest entry is the present one, whichever segment holds it. A deleted p
 dump cannot bring it back.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -13,9 +13,13 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from mcn_lib.collector import collector_paused
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.entries import ENTRY, Entry, Handle
 from mcn_lib.scoring.manifest import Files
+from mcn_lib.spark.batches import NewColumns, plain_rows
+
+EntryOf = Callable[[Mapping[str, Any]], Entry | None]
 
 ENTRY_COLUMNS = pa.schema({"claim": pa.string(), "entry": pa.struct(ENTRY)})
 
@@ -24,22 +28,24 @@ _BYTES_PER_ROW = 200
 
 def post_key() -> Column:
     """One string for a site and an id, since a join on a null site would match nothing."""
-    return F.concat_ws("", F.length("site").cast("string"), F.lit(":"), "site", "post_id").alias("key")
+    return F.expr("concat_ws('', string(length(site)), ':', site, post_id)").alias("key")
 
 
-def with_entries(posts: DataFrame, entry_of: Callable[[Mapping[str, Any]], Entry | None]) -> DataFrame:
-    """Adds `ENTRY_COLUMNS`. The function gets each post with its times in microseconds."""
+def entry_columns(entry_of: EntryOf) -> NewColumns:
+    """The function gets each post with its times in microseconds."""
 
-    def add_entries(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            names = batch.schema.names
-            plain = [c.cast(pa.int64()) if pa.types.is_timestamp(c.type) else c for c in batch.columns]
-            entries = map(entry_of, pa.RecordBatch.from_arrays(plain, names).to_pylist())
-            rows = [{"claim": entry.claim, "entry": entry._asdict()} if entry else {} for entry in entries]
-            added = pa.RecordBatch.from_pylist(rows, ENTRY_COLUMNS)
-            yield pa.RecordBatch.from_arrays(batch.columns + added.columns, names + added.schema.names)
+    def entries(posts: pa.RecordBatch) -> pa.RecordBatch:
+        with collector_paused():
+            found = list(map(entry_of, plain_rows(posts)))
+        return pa.record_batch([[entry and entry.claim for entry in found], found], schema=ENTRY_COLUMNS)
 
-    return posts.mapInArrow(add_entries, StructType([*posts.schema, *from_arrow_schema(ENTRY_COLUMNS)]))
+    return NewColumns(ENTRY_COLUMNS, entries)
+
+
+def with_entries(posts: DataFrame, entry_of: EntryOf) -> DataFrame:
+    added = entry_columns(entry_of)
+    columns = StructType([*posts.schema, *from_arrow_schema(added.schema)])
+    return posts.mapInArrow(lambda batches: map(added.added_to, batches), columns)
 
 
 def read(draft: Draft, segments: list[Files]) -> DataFrame:

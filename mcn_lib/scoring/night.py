@@ -3,10 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from pyspark.sql import DataFrame
+import pyarrow as pa
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from mcn_lib.files import storage
@@ -28,7 +29,7 @@ from mcn_lib.scoring.migration import current_ledger
 from mcn_lib.scoring.overruling import Overruler
 from mcn_lib.scoring.revising import Action
 from mcn_lib.scoring.settings import ScoringConfig
-from mcn_lib.scoring.sources import survey
+from mcn_lib.scoring.sources import summarize, survey
 from mcn_lib.tagging.tagger import tagger_id
 from mcn_lib.version import __version__
 
@@ -39,6 +40,7 @@ Source = storage.Location | DataFrame | None
 
 class _Input(NamedTuple):
     rows: DataFrame
+    summary: list[Row]
     usable: int
     rejected: int
 
@@ -71,7 +73,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
     if forget:
         segments = [ledger.merged(draft, segments, "ledger-without-authors", without_authors=True)]
     usable = read.rows.where("rejected is null")
-    dumps = survey(usable, before, config.posts)
+    dumps = survey(read.summary, before, config.posts)
     changes = compare(draft, segments, usable, read.usable, dumps, settings)
     if unmatched := changes.actions[Action.UNMATCHED]:
         log.warning(
@@ -88,7 +90,7 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
         overruler=overruler,
         new_decisions=new_decisions,
     )
-    written = parts.rewrite(draft, changes.placed, usable, plan)
+    written = parts.rewrite(draft, changes, usable, plan)
     stored = {
         number: part for number, part in before.parts.items() if number not in plan.parts
     } | written.parts
@@ -126,25 +128,23 @@ def next_version(draft: Draft, source: Source, model: ModelAddress, config: Scor
 def _read_input(
     draft: Draft, source: Source, key: AuthorKey, as_of: datetime, config: ScoringConfig
 ) -> _Input:
+    if source is None:
+        columns = pa.schema([*INPUT, *ledger.ENTRY_COLUMNS, ("row", pa.int64())])
+        return _Input(draft.read([], columns), [], 0, 0)
     erased = frozenset(draft.before.erased_authors or ())
+    run_time = (as_of - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
 
     def entry(post: Mapping[str, Any]) -> Entry | None:
         if post["rejected"]:
             return None
+        if post["file_modified"] is None:
+            post = {**post, "file_modified": run_time}
         return entry_of({**post, "standing": "erased"} if post["author"] in erased else post)
 
-    rows = (
-        draft.read([], INPUT)
-        if source is None
-        else read_posts(draft.spark, source, config.posts, key.conceal)
-    )
-    file_time = F.coalesce("file_modified", F.lit(as_of.isoformat()).cast("timestamp"))
-    rows = ledger.with_entries(rows.withColumn("file_modified", file_time), entry)
+    rows = read_posts(draft.spark, source, config.posts, key.conceal, ledger.entry_columns(entry))
     rows = draft.pinned("input", rows.withColumn("row", F.monotonically_increasing_id()))
-    if source is None:
-        return _Input(rows, 0, 0)
-    by_reason = checked_counts(rows, source, config.posts)
-    return _Input(rows, by_reason.pop(None), sum(by_reason.values()))
+    by_reason = checked_counts(summary := summarize(rows), source, config.posts)
+    return _Input(rows, summary, by_reason.pop(None), by_reason.total())
 
 
 def _name_of(source: Source) -> str | None:

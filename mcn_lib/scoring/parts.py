@@ -9,6 +9,7 @@ from pyspark.sql.pandas.types import from_arrow_type
 
 from mcn_lib.normalizer.frames import ModelAddress, with_readings
 from mcn_lib.normalizer.schemas import KEY, READING
+from mcn_lib.scoring.comparing import Changes
 from mcn_lib.scoring.draft import Draft
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.scoring.manifest import Part
@@ -17,11 +18,12 @@ from mcn_lib.scoring.placement import does
 from mcn_lib.scoring.reviewing import with_decisions
 from mcn_lib.scoring.revising import CHANGES, Action
 from mcn_lib.scoring.schemas import HISTORY, POST, STORED_POSTS, UNREVIEWED
-from mcn_lib.spark.frames import write_parts
+from mcn_lib.spark.frames import hinted, write_parts
 
 # A small night is cut finely so that it still fills a cluster, and a large one so that tasks are worth starting.
-_FEWEST_POSTS_PER_TASK, _MOST_POSTS_PER_TASK = 250, 2000
+_FEWEST_POSTS_PER_TASK, _MOST_POSTS_PER_TASK = 500, 5000
 _ENOUGH_TASKS = 64
+_FIELDS = [name for name in POST if name not in KEY]
 
 
 class Rewrite(NamedTuple):
@@ -44,11 +46,11 @@ class Rewritten(NamedTuple):
     abstentions: int = 0
 
 
-def rewrite(draft: Draft, placed: DataFrame, incoming: DataFrame, plan: Rewrite) -> Rewritten:
-    """`incoming` holds the rows that the `sources` of `placed` name."""
+def rewrite(draft: Draft, changes: Changes, incoming: DataFrame, plan: Rewrite) -> Rewritten:
+    """`incoming` holds the rows that the `sources` of the changes name."""
     if not plan.parts:
         return Rewritten({})
-    rows = _new_rows(draft, placed, incoming, plan)
+    rows = _new_rows(draft, changes, incoming, plan)
     # Spark keeps the column that it splits by out of the files.
     write_parts(rows.withColumn("in_part", F.col("part")), draft.folder / "parts", len(plan.parts), KEY)
     files = draft.record.files_by_part(draft.folder / "parts")
@@ -59,22 +61,26 @@ def rewrite(draft: Draft, placed: DataFrame, incoming: DataFrame, plan: Rewrite)
     )
 
 
-def _new_rows(draft: Draft, placed: DataFrame, incoming: DataFrame, plan: Rewrite) -> DataFrame:
+def _new_rows(draft: Draft, changes: Changes, incoming: DataFrame, plan: Rewrite) -> DataFrame:
     files = [part.files for number, part in draft.before.parts.items() if number in plan.parts]
-    stored = (
-        draft.read(files, STORED_POSTS).withColumnRenamed("in_part", "part").withColumn("key", post_key())
-    )
-    # Format 1 noted only when a post was last read.
-    stored = stored.withColumns({name: F.coalesce(name, "read_in_run") for name in HISTORY.names})
-    if plan.forget_authors:
-        stored = stored.withColumn("author", F.lit(None).cast("string"))
     post, reading = [*POST, *HISTORY.names, "part"], [*READING.names, "unreviewed", "read_in_run"]
-    kept = stored.join(placed.where(does(*CHANGES)).select("key"), "key", "left_anti")
-    changed = _changed(placed, incoming, stored, draft.run)
+    # Format 1 noted only when a post was last read.
+    mended = {name: f"coalesce({name}, read_in_run)" for name in HISTORY.names} | {"part": "in_part"}
+    if plan.forget_authors:
+        mended["author"] = "string(null)"
+    stored = draft.read(files, STORED_POSTS).selectExpr(
+        *(f"{mended.get(name, name)} as {name}" for name in (*post, *reading))
+    )
+    stored = stored.withColumn("key", post_key())
+    count = sum(changes.actions[action] for action in CHANGES)
+    rows = stored.join(hinted(changes.placed.where(does(*CHANGES)).select("key"), count), "key", "left_anti")
+    changed = _changed(_latest(changes, incoming, count), stored, draft.run)
     if plan.rescore:
-        return _read(changed.select(*post).union(kept.select(*post)), plan, draft.run)
-    relabelled = changed.where(does(Action.RELABEL)).select(*post, *(f"stored.{name}" for name in reading))
-    rows = kept.select(*post, *reading).union(relabelled)
+        return _read(changed.select(*post).union(rows.select(*post)), plan, draft.run)
+    rows = rows.drop("key")
+    if changes.actions[Action.RELABEL]:
+        relabelled = changed.where(does(Action.RELABEL))
+        rows = rows.union(relabelled.select(*post, *(f"stored.{name}" for name in reading)))
     if plan.overruler and plan.new_decisions:
         rows = with_decisions(rows, plan.overruler)
     if not plan.posts_to_read:
@@ -82,28 +88,33 @@ def _new_rows(draft: Draft, placed: DataFrame, incoming: DataFrame, plan: Rewrit
     return rows.unionByName(_read(changed.where(does(Action.SCORE)).select(*post), plan, draft.run))
 
 
-def _changed(placed: DataFrame, incoming: DataFrame, stored: DataFrame, run: int) -> DataFrame:
-    """Each field is from the latest of a post's rows that has it, so a missing column erases nothing."""
+def _latest(changes: Changes, incoming: DataFrame, count: int) -> DataFrame:
+    """Each field is from the latest of a post's rows that has it."""
     own = ("key", *KEY, "action", "part")
-    sources = placed.select(*own, F.posexplode("sources").alias("age_rank", "row"))
-    fields = [name for name in POST if name not in (*KEY, "sections")]
-    latest = [
-        F.min_by(name, F.when(F.col(name).isNotNull(), F.col("age_rank"))).alias(name) for name in fields
-    ]
-    by_post = sources.join(
-        incoming.withColumn("text", F.expr("nullif(text, '')")).select("row", *fields, "sections"), "row"
-    ).groupBy(*own)
-    rows = by_post.agg(
-        *latest, F.min_by("sections", F.when(F.col("text").isNotNull(), F.col("age_rank"))).alias("sections")
+    sources = changes.placed.selectExpr(*own, "posexplode(sources) as (age_rank, row)")
+    given = ("nullif(text, '') as text" if name == "text" else name for name in _FIELDS)
+    rows = incoming.selectExpr("row", *given).join(hinted(sources, count), "row")
+    if not changes.has_merges:
+        return rows
+    latest = (
+        f"min_by({name}, if({'text' if name == 'sections' else name} is null, null, age_rank)) as {name}"
+        for name in _FIELDS
     )
-    both = rows.join(stored.select("key", F.struct("*").alias("stored")), "key", "left")
-    extra = F.map_zip_with("extra", "stored.extra", lambda _, new, old: F.coalesce(new, old))
-    return both.withColumns(
-        {name: F.coalesce(name, f"stored.{name}") for name in fields}
-        | {"text": F.coalesce("text", "stored.text", F.lit(""))}
-        | {"sections": F.when(F.isnull("text"), F.col("stored.sections")).otherwise(F.col("sections"))}
-        | {"extra": F.coalesce(extra, "extra", "stored.extra")}
-        | {"first_run": F.coalesce("stored.first_run", F.lit(run)), "changed_run": F.lit(run)}
+    return rows.groupBy(*own).agg(*map(F.expr, latest))
+
+
+def _changed(rows: DataFrame, stored: DataFrame, run: int) -> DataFrame:
+    """A field that the rows lack stays as it is stored, so a missing column erases nothing."""
+    fields = {name: f"coalesce({name}, stored.{name})" for name in _FIELDS} | {
+        "text": "coalesce(text, stored.text, '')",
+        "sections": "if(text is null, stored.sections, sections)",
+        "extra": "coalesce(map_zip_with(extra, stored.extra, (k, x, y) -> coalesce(x, y)), extra, stored.extra)",
+        "first_run": f"coalesce(stored.first_run, {run})",
+        "changed_run": str(run),
+    }
+    both = rows.join(stored.selectExpr("key", "struct(*) as stored"), "key", "left")
+    return both.selectExpr(
+        *KEY, "action", "part", "stored", *(f"{sql} as {name}" for name, sql in fields.items())
     )
 
 

@@ -11,6 +11,7 @@ from mcn_lib.normalizer.schemas import WORDS
 from mcn_lib.normalizer.sections import in_its_section
 from mcn_lib.scoring.overruling import Overruler
 from mcn_lib.scoring.schemas import STORED_POSTS
+from mcn_lib.spark.batches import plain_rows
 
 _CHANGED = ("abstentions", "mentions", "unreviewed")
 
@@ -21,7 +22,7 @@ def with_decisions(posts: DataFrame, overruler: Overruler) -> DataFrame:
             names = batch.schema.names
             rows = [
                 _overruled(post, overruler)
-                for post in batch.select([*WORDS, "english", "sections", *_CHANGED]).to_pylist()
+                for post in plain_rows(batch.select([*WORDS, "english", "sections", *_CHANGED]))
             ]
             new = {
                 name: pa.array([row[name] for row in rows], STORED_POSTS.field(name).type)

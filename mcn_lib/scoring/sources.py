@@ -5,11 +5,12 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from mcn_lib.errors import InputError
 from mcn_lib.posts.settings import PostsSettings
+from mcn_lib.posts.snapshot import TALLY
 from mcn_lib.scoring.entries import day_named_by, digest
 from mcn_lib.scoring.manifest import Layout, Manifest
 from mcn_lib.scoring.revising import Repeats
@@ -48,22 +49,27 @@ class Dumps(NamedTuple):
     """These three are to be remembered, and hold the earlier ones."""
 
 
-def survey(rows: DataFrame, before: Manifest, settings: PostsSettings) -> Dumps:
-    """Says which column became which field, and stops the run where one seems to have been renamed."""
-    url = F.expr("if(deleted, null, try_element_at(entry.values, 'url'))")
-    number = F.expr("if(has_id, try_cast(post_id as long), null)")
-    place = F.coalesce("entry.date", number)
+def summarize(rows: DataFrame) -> list[Row]:
+    """All that the driver learns of the input, for each `file` and `rejected`."""
+    url = "if(deleted, null, try_element_at(entry.values, 'url'))"
+    number = "if(has_id, try_cast(post_id as long), null)"
+    place = f"coalesce(entry.date, {number})"
     # A hashed id changes with the session in its URL.
-    known_as = F.expr("if(has_id or url is null, post_id, string(entry.values['url']))")
-    files = rows.groupBy("file").agg(
-        F.collect_set("layout").alias("layouts"),
-        F.min("site").alias("site"),
-        F.bit_xor(F.xxhash64(known_as, "entry.words")).alias("fingerprint"),
-        (F.count(url) > F.count_distinct(url)).alias("shares"),
-        F.array(F.min(place), F.max(place), F.count("*")).alias("reach"),
-        F.array(F.min(number), F.max(number), F.count(number)).alias("numbers"),
+    known_as = "if(has_id or url is null, post_id, string(entry.values['url']))"
+    facts = (
+        "collect_set(layout) as layouts",
+        "min(site) as site",
+        f"bit_xor(xxhash64({known_as}, entry.words)) as fingerprint",
+        f"count({url}) > count(distinct {url}) as shares",
+        f"array(min({place}), max({place}), count(*)) as reach",
+        f"array(min({number}), max({number}), count({number})) as numbers",
     )
-    found = sorted(files.collect(), key=lambda row: row.file or "")
+    return rows.groupBy("file", "rejected").agg(*map(F.expr, (*TALLY, *facts))).collect()
+
+
+def survey(summary: Iterable[Row], before: Manifest, settings: PostsSettings) -> Dumps:
+    """Says which column became which field, and stops the run where one seems to have been renamed."""
+    found = sorted((row for row in summary if row.rejected is None), key=lambda row: row.file or "")
     layouts, said = list(before.layouts), list[Layout]()
     for row in found:
         layout, name = _joined(row.layouts, row.site), row.file or "the table"

@@ -14,6 +14,7 @@ from upath import UPath
 from mcn_lib.files import storage
 
 _TASKS_PER_CORE = 4
+_MOST_ROWS_BROADCAST = 200_000
 
 
 def read_frame(spark: SparkSession, folder: UPath, schema: str) -> DataFrame:
@@ -25,7 +26,7 @@ def read_files(spark: SparkSession, paths: Iterable[UPath], schema: pa.Schema) -
     columns = from_arrow_schema(schema)
     if uris := [storage.spark_read_uri(path) for path in paths]:
         return spark.read.schema(columns).parquet(*uris)
-    return spark.range(0).select(*(F.lit(None).cast(c.dataType).alias(c.name) for c in columns)).limit(0)
+    return spark.range(0).select(F.lit(None).cast(columns).alias("row")).select("row.*").limit(0)
 
 
 def write_parts(frame: DataFrame, folder: UPath, parts: int, order: Iterable[str]) -> None:
@@ -41,6 +42,11 @@ def write_frame(frame: DataFrame, folder: UPath, schema: str) -> DataFrame:
     frame.to(spark.createDataFrame([], schema).schema).write.mode("append").parquet(storage.spark_uri(folder))
     storage.written_parquet(folder)
     return read_frame(spark, folder, schema)
+
+
+def hinted(frame: DataFrame, rows: int) -> DataFrame:
+    """One side of a join, with about so many short rows. If they are few, the other side is not shuffled."""
+    return F.broadcast(frame) if rows <= _MOST_ROWS_BROADCAST else frame
 
 
 def spread(frame: DataFrame, column: str, fewest_tasks: int = 1) -> DataFrame:

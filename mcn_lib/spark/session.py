@@ -20,6 +20,10 @@ DELTA_CONF = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
 
+# Java's optimizing compiler and its concurrent collector take more of the cores than they save.
+_QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=256m"
+_FEWEST_PARTITIONS = 16
+
 # Each prints a failed task's stack trace.
 _FAILURE_LOGGERS = (
     "org.apache.spark.executor.Executor",
@@ -66,6 +70,20 @@ def spark_conf(settings: SparkSettings, jars: list[Jar]) -> dict[str, str]:
     return conf | settings.conf
 
 
+def one_machine_conf(jars: list[Jar]) -> dict[str, str]:
+    """Spark's own defaults suit a long job on a cluster, whose work is done in Java."""
+    conf = {
+        "spark.ui.enabled": "false",
+        # Each task opens a file for each of them.
+        "spark.sql.shuffle.partitions": str(max(_FEWEST_PARTITIONS, 2 * (os.cpu_count() or 1))),
+    }
+    if set(jars) <= {DELTA}:
+        conf["spark.driver.defaultJavaOptions"] = _QUICK_JAVA
+    if os.environ["PYSPARK_PYTHON"] == sys.executable:
+        conf["spark.python.daemon.module"] = "mcn_lib.spark.daemon"
+    return conf
+
+
 @contextmanager
 def own_session(settings: SparkSettings, jars: list[Jar], command: str) -> Iterator["SparkSession"]:
     sql = require("pyspark.sql", f"mcn {command}")
@@ -81,6 +99,8 @@ def own_session(settings: SparkSettings, jars: list[Jar], command: str) -> Itera
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         conf = {"spark.master": "local[*]"} | spark_conf(settings, jars)
         keep_to_loopback(conf["spark.master"])
+        if is_local(conf["spark.master"]):
+            conf = one_machine_conf(jars) | conf
     try:
         spark = sql.SparkSession.builder.appName(f"mcn {command}").config(map=conf).getOrCreate()
     except require("pyspark.errors", f"mcn {command}").PySparkRuntimeError as error:
