@@ -2,7 +2,7 @@
 
 python benchmarks/resources.py mcn run --posts PATH --out DIR
 
-Memory is the sum of resident sizes, sampled each second. It counts shared pages more than once.
+Memory is the sum of resident sizes, sampled twice a second. It counts shared pages more than once.
 """
 
 import subprocess
@@ -14,6 +14,8 @@ from typing import NamedTuple
 import psutil
 
 MCN = (sys.executable, "-c", "from mcn_lib.cli import main; main()")
+
+_DAEMONS = {"pyspark.daemon", "mcn_lib.spark.daemon"}
 
 
 def run_mcn(*arguments: object) -> None:
@@ -39,10 +41,11 @@ def measure(command: list[str]) -> Usage:
             with suppress(psutil.NoSuchProcess):
                 resident += (own := process.memory_info().rss)
                 cpu_seconds[process] = sum(process.cpu_times()[:2])
-                if "pyspark.daemon" in process.cmdline():
+                if _DAEMONS.intersection(process.cmdline()):
                     worker_peak = max(worker_peak, own)
         peak = max(peak, resident)
-        time.sleep(1)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(0.5)
     return Usage(child.returncode, time.monotonic() - started, sum(cpu_seconds.values()), peak, worker_peak)
 
 

@@ -1,17 +1,16 @@
 """What the ledger knows of a post or a row: enough to know it again, and none of its text."""
 
 import hashlib
+import heapq
 import json
 import re
 import unicodedata
 import zlib
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from more_itertools import unique_justseen
 
 from mcn_lib.files.rows import column_key
 from mcn_lib.posts.columns import BOX_KEYS
@@ -222,7 +221,5 @@ def digest(value: object) -> int:
 
 
 def _sketch(text: str) -> list[int]:
-    words = set(_WORD.findall(text.lower()))
-    by_hash = sorted(zip(map(zlib.crc32, map(str.encode, words)), words, strict=True))
-    hashes = (hashed >> 1 for hashed, word in by_hash if word_class(word) == "W")
-    return list(islice(unique_justseen(hashes), SKETCH_WORDS))
+    words = {word for word in _WORD.findall(text.lower()) if word_class(word) == "W"}
+    return heapq.nsmallest(SKETCH_WORDS, {zlib.crc32(word.encode()) >> 1 for word in words})

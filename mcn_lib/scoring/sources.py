@@ -52,7 +52,8 @@ class Dumps(NamedTuple):
 def summarize(rows: DataFrame) -> list[Row]:
     """All that the driver learns of the input, for each `file` and `rejected`."""
     url = "if(deleted, null, try_element_at(entry.values, 'url'))"
-    number = "if(has_id, try_cast(post_id as long), null)"
+    # Each cast that fails costs Spark an exception.
+    number = "if(has_id and post_id not rlike '[a-zA-Z]', try_cast(post_id as long), null)"
     place = f"coalesce(entry.date, {number})"
     # A hashed id changes with the session in its URL.
     known_as = "if(has_id or url is null, post_id, string(entry.values['url']))"

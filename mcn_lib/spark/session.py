@@ -20,7 +20,7 @@ DELTA_CONF = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
 
-# Java's optimizing compiler and its concurrent collector take more of the cores than they save.
+# Java's optimizing compiler takes more of the cores than it saves, unless a jar does the work.
 _QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=256m"
 _FEWEST_PARTITIONS = 16
 
@@ -79,7 +79,8 @@ def one_machine_conf(jars: list[Jar]) -> dict[str, str]:
     }
     if set(jars) <= {DELTA}:
         conf["spark.driver.defaultJavaOptions"] = _QUICK_JAVA
-    if os.environ["PYSPARK_PYTHON"] == sys.executable:
+    # Another interpreter may have no pyspark, and another Spark needs its own.
+    if os.environ.get("PYSPARK_PYTHON", sys.executable) == sys.executable and "SPARK_HOME" not in os.environ:
         conf["spark.python.daemon.module"] = "mcn_lib.spark.daemon"
     return conf
 
