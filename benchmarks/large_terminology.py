@@ -1,17 +1,23 @@
-"""An HPO model brought up to a million terms with generated concepts, for speed.py.
+"""A scoring worker's memory with an HPO model, and with that model brought up to a million terms.
 
-    python benchmarks/large_terminology.py --model hpo/model --out million
+    python benchmarks/large_terminology.py --model hpo/model --posts POSTS --work DIR
 
-Each term is one of HPO's with a word or two from another, so the vectors crowd where real phrases fall. Its vector is
-blended from theirs: encoding them all would take a core an hour, and change nothing that speed.py measures.
+MODEL was trained on posts. The large one is kept as DIR/model, which speed.py can time.
+
+Each generated term is one of HPO's with a word or two from another, so the vectors crowd where real phrases fall. Its
+vector is blended from theirs, since encoding them all would be slow and change nothing that is measured here.
 """
 
 import random
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import click
 import numpy as np
+from resources import MCN, measured
+from tabulate import tabulate
 
 from mcn_lib import Normalizer
 from mcn_lib.config import load_config
@@ -46,11 +52,7 @@ def generated(linker: PhraseLinker, vectors: dict[str, np.ndarray], wanted: int)
         yield Concept(f"X:{len(vectors)}", terms[0], tuple(terms[1:]))
 
 
-@click.command(help=__doc__)
-@click.option("--model", "folder", required=True)
-@click.option("--out", required=True)
-@click.option("--terms", "wanted", default=1_000_000, show_default=True, help="With HPO's own.")
-def main(folder: str, out: str, wanted: int) -> None:
+def enlarge(folder: str, out: Path, wanted: int) -> None:
     normalizer = Normalizer.load(folder)
     old, config = normalizer.model.linker, load_config(None, defaults=normalizer.manifest.current_settings)
     terms = (term for concept in old.terminology.concepts for term in concept.terms)
@@ -61,6 +63,24 @@ def main(folder: str, out: str, wanted: int) -> None:
     model = fit_model(replace(new, targets=centers(new.vectors)), old.evidence, config.part(FittingConfig))
     write_model(storage.locate(out), model, config.stored())
     print(f"{len(terminology.concepts):,} concepts, {len(new.vectors.vectors):,} terms")
+
+
+@click.command(help=__doc__)
+@click.option("--model", required=True)
+@click.option("--posts", required=True)
+@click.option("--work", required=True, type=Path)
+@click.option("--terms", "wanted", default=1_000_000, show_default=True, help="With HPO's own.")
+def main(model: str, posts: str, work: Path, wanted: int) -> None:
+    if not (large := work / "model").exists():
+        enlarge(model, large, wanted)
+    rows = []
+    for name, folder in (("HPO", model), ("Enlarged (target: under 0.8 GB)", large)):
+        with tempfile.TemporaryDirectory(dir=work) as out:
+            usage = measured(*MCN, "score", f"--model={folder}", f"--posts={posts}", f"--out={out}/scores")
+        rows.append([name, usage.worker_own_peak / 1e9, usage.worker_peak / 1e9, usage.cpu_seconds])
+    print(
+        tabulate(rows, ["", "a worker's own peak, GB", "with mapped files", "CPU-seconds"], "github", ".2f")
+    )
 
 
 if __name__ == "__main__":

@@ -6,11 +6,10 @@
 Both run in this environment, one after the other. DIR must be new, since `mcn run` keeps the stages that it finds.
 """
 
-import sys
 from pathlib import Path
 
 import click
-from resources import MCN, Usage, measure
+from resources import MCN, Usage, measured
 from tabulate import tabulate
 
 _THIS_CHECKOUT = Path(__file__).parents[1]
@@ -19,9 +18,7 @@ _THIS_CHECKOUT = Path(__file__).parents[1]
 def _cost(checkout: Path, posts: Path, out: Path) -> Usage:
     # Without the first variable, Python would prefer an mcn in the current folder.
     environment = ["env", "PYTHONSAFEPATH=1", f"PYTHONPATH={checkout.resolve()}"]
-    if (usage := measure([*environment, *MCN, "run", f"--posts={posts}", f"--out={out}"])).status:
-        sys.exit(usage.status)
-    return usage
+    return measured(*environment, *MCN, "run", f"--posts={posts}", f"--out={out}")
 
 
 @click.command(help=__doc__)

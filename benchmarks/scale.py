@@ -20,7 +20,7 @@ from statistics import median
 import click
 from more_itertools import map_reduce
 from post_sample import read_source
-from resources import MCN, Usage, measure
+from resources import MCN, Usage, measured
 from speed import on_one_core
 from tabulate import tabulate
 
@@ -50,18 +50,12 @@ def _write(posts: Sequence[Post], folder: Path) -> None:
             lines.writelines(json.dumps(post) + "\n" for post in own)
 
 
-def _measured(*command: object) -> Usage:
-    if (usage := measure(list(map(str, command)))).status:
-        sys.exit(usage.status)
-    return usage
-
-
 def _score(folder: Path, model: str) -> Usage:
-    return _measured(*MCN, "score", f"--model={model}", f"--posts={folder}/posts", f"--out={folder}/scores")
+    return measured(*MCN, "score", f"--model={model}", f"--posts={folder}/posts", f"--out={folder}/scores")
 
 
 def _from_scores(folder: Path, command: str, file: str) -> Usage:
-    return _measured(*MCN, *command.split(), f"--scores={folder}/scores", f"--out={folder / file}")
+    return measured(*MCN, *command.split(), f"--scores={folder}/scores", f"--out={folder / file}")
 
 
 def _from_new_scores(folder: Path, command: str, file: str) -> Usage:
@@ -78,7 +72,7 @@ def _corpus_costs(posts: Sequence[Post], folder: Path, model: str, mining: bool)
         "digest": _from_new_scores(folder, "digest", "digest.html"),
     }
     if mining:
-        costs["mining"] = _measured(*MCN, "mine", f"--posts={folder}/posts", f"--out={folder}/mined")
+        costs["mining"] = measured(*MCN, "mine", f"--posts={folder}/posts", f"--out={folder}/mined")
     return costs
 
 
@@ -87,8 +81,8 @@ def _night_costs(posts: Sequence[Post], folder: Path, stored: Path, model: str) 
     shutil.copytree(stored, folder / "scores")
     bare = (sys.executable, "-c", _BARE_JOB, folder / "posts")
     return {
-        _BARE: _measured(*bare, folder / "bare", "{}"),
-        _TUNED: _measured(*bare, folder / "tuned", json.dumps(one_machine_conf([]))),
+        _BARE: measured(*bare, folder / "bare", "{}"),
+        _TUNED: measured(*bare, folder / "tuned", json.dumps(one_machine_conf([]))),
         "scoring": _score(folder, model),
         "digest": _from_scores(folder, "digest", "digest.html"),
     }
