@@ -5,6 +5,7 @@
 The edges are those that the vectors were fitted on, so this measures how well they hold the graph.
 """
 
+import tempfile
 import time
 
 import click
@@ -17,6 +18,7 @@ from mcn_lib.cli import exit_on_input_error
 from mcn_lib.cli.options import Overrides, config_options, terminology_option
 from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
+from mcn_lib.files import storage
 from mcn_lib.targets.graph import embed_graph
 from mcn_lib.targets.settings import GRAPH_METHODS
 from mcn_lib.terminology import Terminology, load_terminology
@@ -43,10 +45,12 @@ def main(terminology: str, methods: tuple[str, ...], config_file: str | None, ov
     concepts, rows = load_terminology(terminology, configs[0].terminology), []
     if not (edge_count := sum(1 for _ in concepts.edges())):
         raise click.UsageError(f"{concepts.name} has no edges.")
-    with command_session(configs[0], "targets") as spark:
+    with command_session(configs[0], "targets") as spark, tempfile.TemporaryDirectory() as folder:
         for config in configs:
             started = time.monotonic()
-            vectors = embed_graph(spark, concepts, config.targets, config.seed)
+            vectors = embed_graph(
+                spark, concepts, config.targets, config.seed, storage.locate(folder) / "walks"
+            )
             rows.append(
                 [config.targets.method, edge_auc(concepts, vectors), round(time.monotonic() - started)]
             )

@@ -8,7 +8,9 @@ import numpy as np
 from graphframes import GraphFrame
 from pyspark.sql import SparkSession
 from sklearn.preprocessing import normalize
+from upath import UPath
 
+from mcn_lib.files import storage
 from mcn_lib.targets.harp import Level, coarsened, embed_levels
 from mcn_lib.targets.line import embed_edges
 from mcn_lib.targets.node2vec import biased_walks
@@ -21,13 +23,14 @@ log = logging.getLogger("mcn")
 
 
 def embed_graph(
-    spark: SparkSession, terminology: Terminology, settings: TargetSettings, seed: int
+    spark: SparkSession, terminology: Terminology, settings: TargetSettings, seed: int, scratch: UPath
 ) -> np.ndarray:
     """A unit vector for each concept, or zeros where it has no edge."""
     graph, count = concept_graph(spark, terminology), len(terminology.nodes)
 
     def embed(graph: GraphFrame, start: Embedding) -> Embedding:
-        return fit_skip_gram(walks_of(graph, settings, seed), start, settings.window, settings.epochs, seed)
+        walks = walks_of(graph, settings, seed, scratch)
+        return fit_skip_gram(walks, start, settings.window, settings.epochs, seed)
 
     def embed_level(level: Level, start: Embedding) -> Embedding:
         log.info("targets: a level of %s vertices", f"{level.vertex_count:,}")
@@ -43,8 +46,10 @@ def embed_graph(
     return normalize(vectors[: len(terminology.concepts)])
 
 
-def walks_of(graph: GraphFrame, settings: TargetSettings, seed: int) -> Iterator[list[int]]:
+def walks_of(graph: GraphFrame, settings: TargetSettings, seed: int, scratch: UPath) -> Iterator[list[int]]:
+    """`scratch` is a folder that the executors share. It is removed after the last walk."""
     walk = (
         partial(biased_walks, p=settings.p, q=settings.q) if settings.method == "node2vec" else random_walks
     )
-    return streamed(walk(graph, settings.walks_per_concept, settings.walk_length, seed))
+    yield from streamed(walk(graph, settings.walks_per_concept, settings.walk_length, seed, scratch))
+    storage.remove(scratch)

@@ -11,18 +11,21 @@ from itertools import permutations
 from graphframes import GraphFrame
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from upath import UPath
 
-from mcn_lib.targets.walks import numbered_exits, walks_through
+from mcn_lib.targets.walks import checkpoint, numbered_exits, walks_through
 
 _DRAWS = 1 << 48
 
 
-def biased_walks(graph: GraphFrame, per_vertex: int, length: int, seed: int, p: float, q: float) -> DataFrame:
-    exits = numbered_exits(graph)
+def biased_walks(
+    graph: GraphFrame, per_vertex: int, length: int, seed: int, scratch: UPath, p: float, q: float
+) -> DataFrame:
+    exits = numbered_exits(graph, scratch)
     onward = exits.select(F.col("id").alias("next_id"), F.col("next_id").alias("third"), "exit")
     back = onward.select("next_id", F.col("third").alias("id"), F.col("exit").alias("next_back"))
     near = (
-        _triangles(graph)
+        _triangles(graph, scratch)
         .join(onward, ["next_id", "third"])
         .groupBy("id", "next_id")
         .agg(F.sort_array(F.collect_list("exit")).alias("next_near"))
@@ -30,14 +33,15 @@ def biased_walks(graph: GraphFrame, per_vertex: int, length: int, seed: int, p: 
     exits = exits.join(back, ["id", "next_id"]).join(near, ["id", "next_id"], "left")
     exits = exits.withColumn("next_near", F.coalesce("next_near", F.array().cast("array<int>")))
     choose = partial(_biased_exit, p=p, q=q)
-    return walks_through(exits.localCheckpoint(), graph, per_vertex, length, seed, choose)
+    return walks_through(checkpoint(exits, scratch), graph, per_vertex, length, seed, choose, scratch)
 
 
-def _triangles(graph: GraphFrame) -> DataFrame:
+def _triangles(graph: GraphFrame, scratch: UPath) -> DataFrame:
     """Each in all six orders. The search follows edges towards the higher degree, so none fans out of a hub."""
     triplets = GraphFrame(graph.outDegrees, graph.edges).triplets
     rising = triplets.where("(src.outDegree, src.id) < (dst.outDegree, dst.id)").select("edge.*")
-    found = GraphFrame(graph.vertices, rising.localCheckpoint()).find("(a)-[]->(b); (b)-[]->(c); (a)-[]->(c)")
+    upward = GraphFrame(graph.vertices, checkpoint(rising, scratch))
+    found = upward.find("(a)-[]->(b); (b)-[]->(c); (a)-[]->(c)")
     orders = [F.array(*order) for order in permutations(("a.id", "b.id", "c.id"))]
     corners = found.select(F.explode(F.array(*orders)).alias("corners"))
     return corners.select(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import normalize
+from upath import UPath
 
 from mcn_lib.encoders.sentence import SentenceEncoder, best_device
 from mcn_lib.encoders.settings import EncoderSettings
@@ -48,7 +49,7 @@ def source_of(
     concepts, method = terminology.concepts, config.targets.method
     if config.targets.needs_graph:
         assert spark is not None
-        return _graph(spark, terminology, encoder, config)
+        return _graph(spark, terminology, encoder, config, workspace.root / "targets" / "walks")
     match method:
         case "avgemb":
             return _averaged(workspace, concepts, config)
@@ -62,7 +63,11 @@ def source_of(
 
 
 def _graph(
-    spark: "SparkSession", terminology: Terminology, encoder: SentenceEncoder, config: TargetsConfig
+    spark: "SparkSession",
+    terminology: Terminology,
+    encoder: SentenceEncoder,
+    config: TargetsConfig,
+    scratch: UPath,
 ) -> Source:
     from mcn_lib.targets.graph import embed_graph, walks_of
     from mcn_lib.targets.walks import concept_graph
@@ -70,12 +75,12 @@ def _graph(
     settings, seed = config.targets, config.seed
 
     def joined() -> np.ndarray:
-        walks = walks_of(concept_graph(spark, terminology), settings, seed)
+        walks = walks_of(concept_graph(spark, terminology), settings, seed, scratch)
         return join_with_graph(embed_concepts(terminology.concepts, encoder), walks, settings)
 
     if settings.method == "joined":
         return Source(joined)
-    return Source(lambda: embed_graph(spark, terminology, settings, seed), gap="with_no_edge")
+    return Source(lambda: embed_graph(spark, terminology, settings, seed, scratch), gap="with_no_edge")
 
 
 def _names(concepts: Sequence[Concept], encoder: TextEncoder) -> Source:

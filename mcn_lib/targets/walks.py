@@ -4,13 +4,16 @@ GraphFrames' own walks draw from each partition's generator. Here a step is a ha
 walk and the step's number, so it depends on neither the partitioning nor a retried task.
 """
 
+import uuid
 from collections.abc import Callable, Iterator
 
 import numpy as np
 from graphframes import GraphFrame
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
+from upath import UPath
 
+from mcn_lib.spark.frames import write_frame
 from mcn_lib.terminology import Terminology
 
 _STEPS_PER_CHECKPOINT = 10
@@ -36,9 +39,14 @@ def shuffled_edges(graph: GraphFrame, seed: int) -> np.ndarray:
     return np.fromiter(edges.toLocalIterator(), dtype=(np.int32, 2))
 
 
-def random_walks(graph: GraphFrame, per_vertex: int, length: int, seed: int) -> DataFrame:
-    """Uniform walks from every vertex that has an edge."""
-    return walks_through(numbered_exits(graph), graph, per_vertex, length, seed, any_exit)
+def random_walks(graph: GraphFrame, per_vertex: int, length: int, seed: int, scratch: UPath) -> DataFrame:
+    """Uniform walks from every vertex that has an edge. They rest on files in `scratch`."""
+    return walks_through(numbered_exits(graph, scratch), graph, per_vertex, length, seed, any_exit, scratch)
+
+
+def checkpoint(frame: DataFrame, scratch: UPath) -> DataFrame:
+    """Spark's local checkpoint is lost with an executor, and its reliable one would change the caller's session."""
+    return write_frame(frame, scratch / uuid.uuid4().hex, frame.schema.simpleString())
 
 
 def streamed(walks: DataFrame) -> Iterator[list[int]]:
@@ -46,18 +54,15 @@ def streamed(walks: DataFrame) -> Iterator[list[int]]:
     return (row.walk for row in walks.orderBy("walk_id").toLocalIterator())
 
 
-def numbered_exits(graph: GraphFrame) -> DataFrame:
+def numbered_exits(graph: GraphFrame, scratch: UPath) -> DataFrame:
     """They make a step a join on (vertex, exit), which spreads a hub's walkers over tasks."""
-    return (
-        GraphFrame(graph.outDegrees, graph.edges)
-        .triplets.select(
-            F.col("src.id").alias("id"),
-            (F.row_number().over(Window.partitionBy("src.id").orderBy("dst.id")) - 1).alias("exit"),
-            F.col("dst.id").alias("next_id"),
-            F.col("dst.outDegree").alias("next_degree"),
-        )
-        .localCheckpoint()
+    exits = GraphFrame(graph.outDegrees, graph.edges).triplets.select(
+        F.col("src.id").alias("id"),
+        (F.row_number().over(Window.partitionBy("src.id").orderBy("dst.id")) - 1).alias("exit"),
+        F.col("dst.id").alias("next_id"),
+        F.col("dst.outDegree").alias("next_degree"),
     )
+    return checkpoint(exits, scratch)
 
 
 def any_exit(draw: Column) -> Column:
@@ -71,6 +76,7 @@ def walks_through(
     length: int,
     seed: int,
     choose: Callable[[Column], Column],
+    scratch: UPath,
 ) -> DataFrame:
     """`choose` turns a hash into an exit, after a uniform first step.
 
@@ -92,5 +98,5 @@ def walks_through(
             "walk_id", F.concat("walk", F.array("next_id")).alias("walk"), *carried
         )
         if step % _STEPS_PER_CHECKPOINT == 0:
-            walks = walks.localCheckpoint()
+            walks = checkpoint(walks, scratch)
     return walks.select("walk_id", "walk")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import normalize
 
+from mcn_lib.files import storage
 from mcn_lib.targets import harp, skip_gram
 from mcn_lib.targets.graph import embed_graph
 from mcn_lib.targets.line import embed_edges
@@ -27,11 +28,13 @@ def neighbours_of(edges):
     return neighbours
 
 
-def test_node2vec_steps_as_p_and_q_say_and_repeats_for_a_seed(spark):
+def test_node2vec_steps_as_p_and_q_say_and_repeats_for_a_seed(spark, tmp_path):
     p, q, neighbours = 0.4, 3.0, neighbours_of(KITE)
 
     def walks():
-        return dict(biased_walks(graph_of(spark, 8, KITE), 1000, 4, 1, p, q).collect())
+        return dict(
+            biased_walks(graph_of(spark, 8, KITE), 1000, 4, 1, storage.locate(tmp_path), p, q).collect()
+        )
 
     found, steps = walks(), defaultdict(Counter)
     assert len(found) == 8 * 1000
@@ -145,11 +148,11 @@ def test_skip_gram_goes_on_from_its_start():
 
 
 @pytest.mark.parametrize("method", ["line", "harp"])
-def test_an_edge_ranks_above_other_pairs(spark, method):
+def test_an_edge_ranks_above_other_pairs(spark, method, tmp_path):
     concepts = [Concept(f"{n:02}", "x", parents=(f"{(n - 1) // 3:02}",) if n else ()) for n in range(40)]
     tree = Terminology("tree", None, (*concepts, Concept("alone", "x")))
     settings = TargetSettings(method=method, dimensions=32, walk_length=3, window=2, coarsest=20)
-    vectors = embed_graph(spark, tree, settings, 0)
+    vectors = embed_graph(spark, tree, settings, 0, storage.locate(tmp_path))
     assert not vectors[40].any()
     cosines = vectors[:40] @ vectors[:40].T
     edges = cosines[np.arange(1, 40), np.arange(39) // 3]

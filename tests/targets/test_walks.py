@@ -7,6 +7,7 @@ import pytest
 from mcn_lib.config import load_config
 from mcn_lib.files import storage
 from mcn_lib.files.stages import Workspace
+from mcn_lib.targets.node2vec import biased_walks
 from mcn_lib.targets.stages import embed_targets, read_targets
 from mcn_lib.targets.walks import concept_graph, random_walks
 from mcn_lib.terminology import Concept, Terminology
@@ -16,12 +17,13 @@ STAR = Terminology(
 )
 
 
-def walks_of(spark, seed):
-    return dict(random_walks(concept_graph(spark, STAR), 200, 4, seed).collect())
+def test_walks_follow_edges_uniformly_and_repeat_for_a_seed(spark, tmp_path):
+    def walks_of(seed):
+        return dict(
+            random_walks(concept_graph(spark, STAR), 200, 4, seed, storage.locate(tmp_path)).collect()
+        )
 
-
-def test_walks_follow_edges_uniformly_and_repeat_for_a_seed(spark):
-    walks = walks_of(spark, 1)
+    walks = walks_of(1)
     assert Counter(walk[0] for walk in walks.values()) == dict.fromkeys(range(5), 200)
     steps = Counter(step for walk in walks.values() for step in pairwise(walk))
     assert steps.total() == 3000
@@ -31,10 +33,21 @@ def test_walks_follow_edges_uniformly_and_repeat_for_a_seed(spark):
 
     spark.conf.set("spark.sql.shuffle.partitions", 5)
     try:
-        assert walks_of(spark, 1) == walks
+        assert walks_of(1) == walks
     finally:
         spark.conf.set("spark.sql.shuffle.partitions", 2)
-    assert sorted(walks_of(spark, 2).values()) != sorted(walks.values())
+    assert sorted(walks_of(2).values()) != sorted(walks.values())
+
+
+def test_walks_outlast_the_executors_that_drew_them(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr("mcn_lib.targets.walks._STEPS_PER_CHECKPOINT", 2)
+    held = spark.sparkContext._jsc.getPersistentRDDs
+    earlier = set(held())
+    walks = biased_walks(concept_graph(spark, STAR), 2, 4, 1, storage.locate(tmp_path), p=1, q=1)
+    for number, blocks in held().items():
+        if number not in earlier:
+            blocks.unpersist(True)
+    assert [len(row.walk) for row in walks.collect()] == [4] * 10
 
 
 def deepwalk(spark, terminology, encoder, folder):
@@ -46,6 +59,7 @@ def deepwalk(spark, terminology, encoder, folder):
 def test_siblings_are_close_and_isolated_concepts_get_targets(spark, small_terminology, encoder, tmp_path):
     stage, vectors = deepwalk(spark, small_terminology, encoder, tmp_path)
     assert stage.counts == {"targets": 13, "with_no_edge": 3}
+    assert sorted(path.name for path in stage.folder.iterdir()) == ["_stage.json", "targets.parquet"]
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     cosines = vectors @ vectors.T
     headache, back_pain, nausea = 1, 2, 8
