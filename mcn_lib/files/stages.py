@@ -63,7 +63,7 @@ class Workspace:
             log.info("%s: unchanged, skipped", name)
             return self._finish(replace(stored, made_with=made_with or {}))
         marker = self._marker(name)
-        if not marker and folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        if not marker and (folder.is_file() or storage.names(folder)):
             raise InputError(
                 f"{folder} was not written by mcn, and the run would replace it. Choose another --out."
             )
@@ -85,7 +85,7 @@ class Workspace:
         """A skipped stage is marked anew too, since it may have been made beside another terminology."""
         folder = stage.folder
         marker = {key: getattr(stage, key) for key in _STORED} | {
-            "files": sorted(path.name for path in folder.iterdir() if not path.name.startswith((".", "_"))),
+            "files": [name for name in storage.names(folder) if not name.startswith((".", "_"))],
             "terminology": self.terminology,
             "after": {
                 other.name: other.fingerprint for other in self.stages if other.folder.parent == folder.parent

@@ -18,6 +18,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 from upath import UPath
+from upath.implementations.cloud import AzurePath
+from upath.implementations.hdfs import HDFSPath
+from upath.registry import register_implementation
 
 from mcn_lib.errors import InputError
 
@@ -65,7 +68,13 @@ def _as_typed(typed: str, path: UPath) -> UPath:
 
 
 def uri(path: UPath) -> str:
-    """The name that `locate` and Hadoop take for this place. `str` leaves out the host or the account."""
+    """The name that `locate` and Hadoop take for this place."""
+    scheme = _HADOOP_SCHEMES.get(path.protocol, path.protocol)
+    return _with_authority(path) or scheme + str(path).removeprefix(path.protocol)
+
+
+def _with_authority(path: UPath) -> str | None:
+    """None where the path has no host or account."""
     options, scheme = path.storage_options, _HADOOP_SCHEMES.get(path.protocol, path.protocol)
     if path.protocol in _AZURE and (account := options.get("account_name")):
         container, _, inside = path.path.partition("/")
@@ -75,7 +84,29 @@ def uri(path: UPath) -> str:
         user, port = options.get("user") or options.get("username"), options.get("port")
         authority = (f"{user}@" if user else "") + host + (f":{port}" if port else "")
         return f"{scheme}://{authority}/{path.path.lstrip('/')}"
-    return scheme + str(path).removeprefix(path.protocol)
+    return None
+
+
+class _NamedWhole(UPath):
+    """UPath's own `str` leaves out the host or the account, so a message would name another place."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return (self.is_absolute() and _with_authority(self)) or super().__str__()
+
+
+class _HDFSPath(_NamedWhole, HDFSPath):
+    __slots__ = ()
+
+
+class _AzurePath(_NamedWhole, AzurePath):
+    __slots__ = ()
+
+
+register_implementation("hdfs", _HDFSPath, clobber=True)
+for _scheme in _AZURE:
+    register_implementation(_scheme, _AzurePath, clobber=True)
 
 
 def spark_uri(path: UPath) -> str:
@@ -199,10 +230,18 @@ def contents(folder: UPath) -> dict[str, int | None]:
 
 
 def names(folder: UPath) -> list[str]:
-    """What is in a folder now, which another process may be changing."""
+    """What is in a folder now, which another process may be changing.
+
+    A folder with no file under it is left out, since some object stores keep those when a prefix is deleted.
+    """
     folder.fs.invalidate_cache()
-    return sorted(
-        {posixpath.basename(entry["name"].rstrip("/")) for entry in _entries(folder.fs, folder.path)}
+    filled = (entry for entry in _entries(folder.fs, folder.path) if _has_a_file(folder.fs, entry))
+    return sorted({posixpath.basename(entry["name"].rstrip("/")) for entry in filled})
+
+
+def _has_a_file(store: AbstractFileSystem, entry: dict[str, Any]) -> bool:
+    return entry["type"] != "directory" or any(
+        _has_a_file(store, inner) for inner in _entries(store, entry["name"])
     )
 
 

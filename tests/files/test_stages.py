@@ -39,6 +39,11 @@ def test_only_an_unchanged_resumable_stage_sees_a_failed_try(workspace, resumabl
     assert workspace.run("a", [inputs], write_one_more, resumable=resumable).counts == {"found": found}
 
 
+def test_the_folders_that_outlast_a_deleted_run_are_not_in_the_way(workspace):
+    storage.make_folder(workspace.root / "a/network")
+    assert workspace.run("a", [1], write_one_more).counts == {"found": 0}
+
+
 def test_a_folder_of_the_users_is_never_emptied(workspace):
     (storage.make_folder(workspace.root / "targets") / "sales.csv").write_text("mine")
     with pytest.raises(InputError, match="not written by mcn"):

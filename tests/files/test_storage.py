@@ -68,6 +68,15 @@ def test_a_uri_keeps_its_authority(no_drivers, typed, whole):
     assert (again.path, again.storage_options) == (path.path, path.storage_options)
 
 
+@pytest.mark.parametrize(
+    "typed", [typed for typed in WHOLE_URIS if not typed.startswith(("webhdfs", "sftp"))]
+)
+def test_a_message_names_a_uri_whole(no_drivers, typed):
+    path = pickle.loads(pickle.dumps(storage.locate(typed) / "a" / "b"))
+    assert f"{path.parent}" == str(path.parent) == f"{typed}/a"
+    assert str(path.relative_to(path.parents[1])) == "a/b"
+
+
 def test_python_is_sent_to_the_cloud_that_the_uri_names(no_drivers):
     options = storage.locate("abfss://c@account.dfs.core.chinacloudapi.cn/x").storage_options
     assert options == {"account_name": "account", "account_host": "account.blob.core.chinacloudapi.cn"}
@@ -100,6 +109,13 @@ def test_output_that_never_reached_the_driver_is_noticed(tmp_path):
     (tmp_path / "_SUCCESS").write_text("")
     with pytest.raises(InputError, match="shared storage"):
         storage.written_parquet(storage.locate(tmp_path))
+
+
+def test_a_folder_with_no_file_under_it_has_no_name(tmp_path):
+    for folder in ("emptied/inner", "filled/emptied", "filled/inner"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "filled/inner/_SUCCESS").touch()
+    assert storage.names(storage.locate(tmp_path)) == ["filled"]
 
 
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeypatch):

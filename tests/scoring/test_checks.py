@@ -33,3 +33,12 @@ def test_delta_names_what_the_session_lacks(score, demo_posts, tmp_path):
     with pytest.raises(InputError, match=r"io\.delta:delta-spark"):
         score(demo_posts, tmp_path / "out", format="delta")
     assert not (tmp_path / "out").exists()
+
+
+def test_the_folders_that_outlast_deleted_scores_are_not_in_the_way(tmp_path):
+    for folder in ("_record/manifests", "mentions/_delta_log", "posts", "rejected", "runs"):
+        (tmp_path / folder).mkdir(parents=True)
+    check_scorable("/dump.csv", out := storage.locate(tmp_path), ScoringSettings())
+    (tmp_path / "runs/mine.csv").touch()
+    with pytest.raises(InputError, match="runs was not written by mcn"):
+        check_scorable("/dump.csv", out, ScoringSettings())
