@@ -33,25 +33,27 @@ _CUTS = {
 
 
 def train(cluster: Cluster) -> None:
-    """conf/cluster.yaml, losing a worker after a checkpoint. A second call keeps the stages before that."""
-    store, fit = cluster.store, f"{BUCKET}/run/training/fit"
-    _clear(cluster, fit, MODEL)
+    """conf/cluster.yaml, losing one worker in the graph's walks and another after training's first checkpoint."""
+    store, run = cluster.store, f"{BUCKET}/run"
+    _clear(cluster, run)
     shutil.copy(ROOT / "tests/data/tagged.conllu", cluster.driver.disk / "home")
     store.put_file(ROOT / "tests/data/terminology.tsv", f"{BUCKET}/terminology.tsv")
     store.put_file(ROOT / "mcn_lib/demo/posts.jsonl", f"{BUCKET}/dumps/posts.jsonl")
-    worker = cluster.workers()[0]
+    cluster.workers()
+    moments = [f"{run}/targets/walks/*/_SUCCESS", f"{run}/training/fit/checkpoint.pt"]
 
-    def lose_a_worker() -> bool:
+    def lose_workers() -> bool:
         time.sleep(1)
-        if due := store.exists(f"{fit}/checkpoint.pt"):
-            cluster.replace(worker)
-        return bool(due)
+        if store.glob(moments[0]):
+            cluster.replace(cluster.workers()[0])
+            del moments[0]
+        return not moments
 
     paths = {"posts": "dumps", "terminology": "terminology.tsv", "out": "run"}
     arguments = [f"--{option}=s3a://{BUCKET}/{path}" for option, path in paths.items()]
     arguments += [f"--set={setting}" for setting in (*_TINY_RUN, f"encoder.name={cluster.encoder}")]
-    cluster.submit("train", "run", "--config=conf/cluster.yaml", *arguments, fault=lose_a_worker)
-    counts = json.loads(store.cat_file(f"{fit}/_stage.json"))["counts"]
+    cluster.submit("train", "run", "--config=conf/cluster.yaml", *arguments, fault=lose_workers)
+    counts = json.loads(store.cat_file(f"{run}/training/fit/_stage.json"))["counts"]
     print(f"train: {counts}")
     check("resumed_after_step" in counts, "Training did not go on from a checkpoint.")
     check(counts["ranks_with_equal_weights"] == 2, "Training did not end with two equal ranks.")
@@ -91,6 +93,8 @@ def night_1(cluster: Cluster) -> None:
     check("Lost executor" in printed, "The job never missed the worker.")
     check(cut.is_set(), "The commit's answer was not lost.")
     _compare(cluster, f"{_SCORES}/mentions", 1, cluster.store)
+    _page(cluster, "digest")
+    _copy(cluster, _SCORES, _FIRST_SCORES)
 
 
 def night_2(cluster: Cluster) -> None:
@@ -109,8 +113,8 @@ def report(cluster: Cluster) -> None:
 
 
 def digest(cluster: Cluster) -> None:
-    """Their digest."""
-    _page(cluster, "digest")
+    """The second night's digest, which must cover the run that was cut off as well as its rerun."""
+    check("Runs 2 to 3" in _page(cluster, "digest"), "The digest does not cover runs 2 and 3.")
 
 
 def hdfs(cluster: Cluster) -> None:
@@ -154,11 +158,8 @@ def _submit_score(cluster: Cluster, log: str, root: str, model: str, night: int,
 
 
 def _second_night(cluster: Cluster, *cuts: str) -> None:
-    if cluster.store.exists(_FIRST_SCORES):
-        _clear(cluster, _SCORES)
-        _copy(cluster, _FIRST_SCORES, _SCORES)
-    else:
-        _copy(cluster, _SCORES, _FIRST_SCORES)
+    _clear(cluster, _SCORES)
+    _copy(cluster, _FIRST_SCORES, _SCORES)
     for name in cuts:
         with cluster.gate.cut_at(_CUTS[name], lasting=True) as cut:
             _score(cluster, f"night-2-cut-at-{name}", 2, fault=cut.is_set, fails=True)
@@ -168,13 +169,14 @@ def _second_night(cluster: Cluster, *cuts: str) -> None:
     _compare(cluster, f"{_SCORES}/mentions", 2, cluster.store)
 
 
-def _page(cluster: Cluster, job: str) -> None:
+def _page(cluster: Cluster, job: str) -> str:
     page = f"{BUCKET}/{job}.html"
     _clear(cluster, page)
     cluster.workers()
     cluster.submit(job, job, f"--scores=s3a://{_SCORES}", f"--out=s3a://{page}")
     cluster.store.get_file(page, copy := cluster.work / f"{job}.html")
-    check("</html>" in copy.read_text(), f"{copy} is not whole.")
+    check("</html>" in (text := copy.read_text()), f"{copy} is not whole.")
+    return text
 
 
 def _copy(cluster: Cluster, source: str, destination: str) -> None:
