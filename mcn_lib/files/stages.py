@@ -63,7 +63,7 @@ class Workspace:
             log.info("%s: unchanged, skipped", name)
             return self._finish(replace(stored, made_with=made_with or {}))
         marker = self._marker(name)
-        if not marker and (folder.is_file() or storage.names(folder)):
+        if not marker and (storage.is_taken_by_a_file(folder) or storage.names(folder)):
             raise InputError(
                 f"{folder} was not written by mcn, and the run would replace it. Choose another --out."
             )

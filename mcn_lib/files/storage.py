@@ -128,6 +128,11 @@ def existing_file(location: Location, what: str) -> UPath:
     return path
 
 
+def is_taken_by_a_file(folder: UPath) -> bool:
+    """Some object stores show an emptied folder as a file of no bytes, which is in nobody's way."""
+    return folder.is_file() and not (folder.fs.async_impl and folder.stat().st_size == 0)
+
+
 def make_folder(path: UPath) -> UPath:
     if path.protocol and glob.has_magic(path.path):
         # fsspec would expand it, and move or delete whatever it matches.

@@ -29,7 +29,7 @@ def replace_folder(folder: UPath, local: Path, manifest: Callable[[str], dict[st
 
 def holds_only_leftovers(folder: UPath) -> bool:
     """Whether all that is there, if anything, is from a `replace_folder` that was cut short."""
-    return not folder.is_file() and all(map(_OWN_NAMES.fullmatch, storage.names(folder)))
+    return not storage.is_taken_by_a_file(folder) and all(map(_OWN_NAMES.fullmatch, storage.names(folder)))
 
 
 class Journal:

@@ -83,7 +83,7 @@ def _check_has_results(out: UPath) -> None:
 
 
 def _check_usable(out: UPath, settings: ScoringSettings) -> None:
-    if out.is_file():
+    if storage.is_taken_by_a_file(out):
         raise InputError(f"The output {out} is a file. Choose another --out.")
     check_free(Record(out).locks)
     for table in (out / "mentions", out / "posts"):

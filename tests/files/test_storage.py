@@ -118,6 +118,15 @@ def test_a_folder_with_no_file_under_it_has_no_name(tmp_path):
     assert storage.names(storage.locate(tmp_path)) == ["filled"]
 
 
+@pytest.mark.parametrize(
+    ("is_object_store", "content", "taken"), [(True, b"", False), (True, b"mine", True), (False, b"", True)]
+)
+def test_an_empty_object_leaves_room_for_a_folder(tmp_path, monkeypatch, is_object_store, content, taken):
+    (path := storage.locate(tmp_path / "out")).write_bytes(content)
+    monkeypatch.setattr(path.fs, "async_impl", is_object_store)
+    assert storage.is_taken_by_a_file(path) == taken
+
+
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeypatch):
     (tmp_path / "files/part=1").mkdir(parents=True)
     (tmp_path / "files/part=1/a.parquet").write_bytes(b"rows")
