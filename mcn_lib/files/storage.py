@@ -145,8 +145,15 @@ def make_folder(path: UPath) -> UPath:
 
 
 def remove(path: UPath) -> None:
-    if path.exists():
-        path.fs.rm(path.path, recursive=True)
+    if not path.exists():
+        return
+    may_linger = path.fs.async_impl and path.is_dir()
+    path.fs.rm(path.path, recursive=True)
+    path.fs.invalidate_cache()
+    if may_linger and path.exists():
+        # Some object stores keep the emptied folders, and Spark would take those for its own tasks' output.
+        for name in reversed([path.path, *(entry["name"] for entry in _tree(path.fs, path.path))]):
+            path.fs.rm_file(name)
 
 
 def move(source: UPath, destination: UPath) -> None:

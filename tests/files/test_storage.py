@@ -1,3 +1,4 @@
+import os
 import pickle
 import uuid
 from unittest.mock import Mock
@@ -125,6 +126,17 @@ def test_an_empty_object_leaves_room_for_a_folder(tmp_path, monkeypatch, is_obje
     (path := storage.locate(tmp_path / "out")).write_bytes(content)
     monkeypatch.setattr(path.fs, "async_impl", is_object_store)
     assert storage.is_taken_by_a_file(path) == taken
+
+
+def test_folders_are_removed_from_a_store_that_keeps_them(tmp_path, monkeypatch):
+    (tmp_path / "stage/_temporary/0/task").mkdir(parents=True)
+    (file := tmp_path / "stage/part.parquet").touch()
+    folder = storage.locate(tmp_path / "stage")
+    monkeypatch.setattr(folder.fs, "async_impl", True)
+    monkeypatch.setattr(folder.fs, "rm", lambda *_, **__: file.unlink())
+    monkeypatch.setattr(folder.fs, "rm_file", os.rmdir)
+    storage.remove(folder)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeypatch):
