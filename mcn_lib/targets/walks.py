@@ -46,7 +46,8 @@ def random_walks(graph: GraphFrame, per_vertex: int, length: int, seed: int, scr
 
 def checkpoint(frame: DataFrame, scratch: UPath) -> DataFrame:
     """Spark's local checkpoint is lost with an executor, and its reliable one would change the caller's session."""
-    return write_frame(frame, scratch / uuid.uuid4().hex, frame.schema.simpleString())
+    schema = ", ".join(f"`{name}` {kind}" for name, kind in frame.dtypes)
+    return write_frame(frame, scratch / uuid.uuid4().hex, schema)
 
 
 def streamed(walks: DataFrame) -> Iterator[list[int]]:

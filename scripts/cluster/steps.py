@@ -33,9 +33,9 @@ _CUTS = {
 
 
 def train(cluster: Cluster) -> None:
-    """conf/cluster.yaml, losing one worker in the graph's walks and another after training's first checkpoint."""
+    """conf/cluster.yaml, losing a worker in the graph's walks and one in training. A second call keeps the mining."""
     store, run = cluster.store, f"{BUCKET}/run"
-    _clear(cluster, run)
+    _clear(cluster, f"{run}/targets", f"{run}/training", MODEL)
     shutil.copy(ROOT / "tests/data/tagged.conllu", cluster.driver.disk / "home")
     store.put_file(ROOT / "tests/data/terminology.tsv", f"{BUCKET}/terminology.tsv")
     store.put_file(ROOT / "mcn_lib/demo/posts.jsonl", f"{BUCKET}/dumps/posts.jsonl")
