@@ -129,7 +129,7 @@ def existing_file(location: Location, what: str) -> UPath:
 
 
 def is_taken_by_a_file(folder: UPath) -> bool:
-    """Some object stores show an emptied folder as a file of no bytes, which is in nobody's way."""
+    """Some object stores show an emptied folder as a file of no bytes, which `make_folder` clears away."""
     return folder.is_file() and not (folder.fs.async_impl and folder.stat().st_size == 0)
 
 
@@ -138,6 +138,10 @@ def make_folder(path: UPath) -> UPath:
         # fsspec would expand it, and move or delete whatever it matches.
         raise InputError(f"Cannot write to {uri(path)}: the URI of an output must not hold *, ? or [.")
     try:
+        for folder in (path, *path.parents):
+            # An emptied folder that shows as a file: Spark would refuse to write under it.
+            if folder.fs.async_impl and folder.is_file() and not is_taken_by_a_file(folder):
+                folder.fs.rm_file(folder.path)
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {uri(path)}: {error.strerror or error}.") from error

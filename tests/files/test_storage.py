@@ -1,6 +1,7 @@
 import os
 import pickle
 import uuid
+from contextlib import nullcontext
 from unittest.mock import Mock
 
 import pytest
@@ -126,6 +127,9 @@ def test_an_empty_object_leaves_room_for_a_folder(tmp_path, monkeypatch, is_obje
     (path := storage.locate(tmp_path / "out")).write_bytes(content)
     monkeypatch.setattr(path.fs, "async_impl", is_object_store)
     assert storage.is_taken_by_a_file(path) == taken
+    with pytest.raises(InputError, match="Cannot make") if taken else nullcontext():
+        storage.make_folder(path / "inner")
+    assert path.is_file() == taken
 
 
 def test_folders_are_removed_from_a_store_that_keeps_them(tmp_path, monkeypatch):
