@@ -137,6 +137,7 @@ def make_folder(path: UPath) -> UPath:
     if path.protocol and glob.has_magic(path.path):
         # fsspec would expand it, and move or delete whatever it matches.
         raise InputError(f"Cannot write to {uri(path)}: the URI of an output must not hold *, ? or [.")
+    path.fs.invalidate_cache()
     try:
         for folder in (path, *path.parents):
             # An emptied folder that shows as a file: Spark would refuse to write under it.
