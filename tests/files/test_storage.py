@@ -1,5 +1,7 @@
+import os
 import pickle
 import uuid
+from contextlib import nullcontext
 from unittest.mock import Mock
 
 import pytest
@@ -68,6 +70,15 @@ def test_a_uri_keeps_its_authority(no_drivers, typed, whole):
     assert (again.path, again.storage_options) == (path.path, path.storage_options)
 
 
+@pytest.mark.parametrize(
+    "typed", [typed for typed in WHOLE_URIS if not typed.startswith(("webhdfs", "sftp"))]
+)
+def test_a_message_names_a_uri_whole(no_drivers, typed):
+    path = pickle.loads(pickle.dumps(storage.locate(typed) / "a" / "b"))
+    assert f"{path.parent}" == str(path.parent) == f"{typed}/a"
+    assert str(path.relative_to(path.parents[1])) == "a/b"
+
+
 def test_python_is_sent_to_the_cloud_that_the_uri_names(no_drivers):
     options = storage.locate("abfss://c@account.dfs.core.chinacloudapi.cn/x").storage_options
     assert options == {"account_name": "account", "account_host": "account.blob.core.chinacloudapi.cn"}
@@ -100,6 +111,36 @@ def test_output_that_never_reached_the_driver_is_noticed(tmp_path):
     (tmp_path / "_SUCCESS").write_text("")
     with pytest.raises(InputError, match="shared storage"):
         storage.written_parquet(storage.locate(tmp_path))
+
+
+def test_a_folder_with_no_file_under_it_has_no_name(tmp_path):
+    for folder in ("emptied/inner", "filled/emptied", "filled/inner"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "filled/inner/_SUCCESS").touch()
+    assert storage.names(storage.locate(tmp_path)) == ["filled"]
+
+
+@pytest.mark.parametrize(
+    ("is_object_store", "content", "taken"), [(True, b"", False), (True, b"mine", True), (False, b"", True)]
+)
+def test_an_empty_object_leaves_room_for_a_folder(tmp_path, monkeypatch, is_object_store, content, taken):
+    (path := storage.locate(tmp_path / "out")).write_bytes(content)
+    monkeypatch.setattr(path.fs, "async_impl", is_object_store)
+    assert storage.is_taken_by_a_file(path) == taken
+    with pytest.raises(InputError, match="Cannot make") if taken else nullcontext():
+        storage.make_folder(path / "inner")
+    assert path.is_file() == taken
+
+
+def test_folders_are_removed_from_a_store_that_keeps_them(tmp_path, monkeypatch):
+    (tmp_path / "stage/_temporary/0/task").mkdir(parents=True)
+    (file := tmp_path / "stage/part.parquet").touch()
+    folder = storage.locate(tmp_path / "stage")
+    monkeypatch.setattr(folder.fs, "async_impl", True)
+    monkeypatch.setattr(folder.fs, "rm", lambda *_, **__: file.unlink())
+    monkeypatch.setattr(folder.fs, "rm_file", os.rmdir)
+    storage.remove(folder)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(tmp_path, monkeypatch):
