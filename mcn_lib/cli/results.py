@@ -1,6 +1,7 @@
 """The options and the session of the commands that read a scores folder."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,10 @@ import click
 from mcn_lib.cli.session import command_session
 from mcn_lib.config import Config
 from mcn_lib.files import storage
+from mcn_lib.reporting.drugs import DrugNames
 from mcn_lib.reporting.hierarchy import watch_list
+from mcn_lib.reporting.lists.names import concept_names
+from mcn_lib.reporting.settings import ReportingConfig
 from mcn_lib.scoring.concepts import read_output
 
 if TYPE_CHECKING:
@@ -32,9 +36,17 @@ since_option = click.option(
 @contextmanager
 def open_results(command: str, scores: str, config: Config) -> Iterator["Results"]:
     """A wrong folder or watch list is reported before Spark starts."""
-    watch_list(*read_output(storage.locate(scores)), config.report)
-    with command_session(config, command) as spark:
-        from mcn_lib import Results
+    out = storage.locate(scores)
+    manifest, terminology = read_output(out)
+    watch_list(manifest, terminology, config.report)
+    # These lists take seconds to load, and so does Java.
+    with ThreadPoolExecutor(1) as loader:
+        loading = [loader.submit(concept_names, terminology), loader.submit(DrugNames, {})]
+        with command_session(config, command) as spark:
+            from mcn_lib import Results
+            from mcn_lib.reporting.study import Study
 
-        with closing(Results.load(spark, scores, config)) as results:
-            yield results
+            wait(loading)
+            study = Study(spark, out, config.part(ReportingConfig), (manifest, terminology))
+            with closing(Results(study)) as results:
+                yield results

@@ -1,14 +1,15 @@
-"""The posts as the tables need them: each with its drugs, links and cases, and without its text."""
+"""A post as the tables need it: with its drugs, links and cases, and without its text."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
 
+from mcn_lib.collector import collector_paused
 from mcn_lib.files import storage
 from mcn_lib.reporting.cases.correcting import Corrector
 from mcn_lib.reporting.cases.reading import Case, CaseReader, Reaction, patient_of
@@ -16,10 +17,10 @@ from mcn_lib.reporting.conditions import condition_name
 from mcn_lib.reporting.deaths import Deaths
 from mcn_lib.reporting.linking import Link, Linker
 from mcn_lib.reporting.patients import age_band, sex_of
+from mcn_lib.scoring.case_decisions import case_id, wording_of
 from mcn_lib.scoring.ledger import post_key
+from mcn_lib.terminology.cells import cells
 from mcn_lib.text.tokens import words
-
-UNKNOWN = "unknown"
 
 _TYPES = {
     **dict.fromkeys(("start", "end", "sentence_start", "sentence_end"), pa.int32()),
@@ -35,12 +36,20 @@ _ADDED = pa.schema(
         "names": pa.list_(pa.struct({"drug": pa.string(), "name": pa.string()})),
         "links": pa.list_(pa.struct({name: _TYPES.get(name, pa.string()) for name in Link._fields})),
         "cases": pa.list_(pa.struct({name: _TYPES.get(name, pa.string()) for name in _OF_A_CASE})),
-        **dict.fromkeys(("condition", "age", "sex", "wording"), pa.string()),
+        **dict.fromkeys(("condition", "age", "sex", "wording", "case_stem", "case_wording"), pa.string()),
     }
 )
-_KEPT = ("key", "site", "forum", "author", "seconds", "first_run", "changed_run")
+_KEPT = pa.schema(
+    dict.fromkeys(("key", "site", "post_id", "forum", "author"), pa.string())
+    | dict.fromkeys(("in_part", "first_run", "changed_run"), pa.int32())
+    | {"seconds": pa.int64()}
+)
+LINKED = pa.schema([*_KEPT, *_ADDED])
+
+_READ = ("site", "post_id", "author", "title", "text", "drug", "condition", "age", "sex", "dose")
 _OF_A_MENTION = ("field", "start", "end", "text", "concept_id", "name", "role")
 _ASSERTION = ("negated", "hypothetical", "experiencer")
+_POSTS_AT_ONCE = 1000
 # Two people can both write "Made me dizzy".
 _FEWEST_WORDS_OF_A_COPY = 10
 
@@ -49,84 +58,86 @@ class PostReader(NamedTuple):
     linker: Linker
     deaths: Deaths
     cases: CaseReader
-    corrector: Corrector
 
     def read(self, post: dict[str, Any]) -> dict[str, Any]:
         linked = self.deaths.checked(self.linker.link(post))
-        patient = patient_of(post, linked)
-        read = self.cases.cases(post, linked, patient)
-        cases, links = self.corrector.reviewed(post, linked.drugs, read, linked.links)
-        about = next((case for case in cases if case.get("reviewer")), patient._asdict())
+        patient, wording = patient_of(post, linked), wording_of(post["title"], post["text"])
+        cases = [
+            case._asdict()
+            | {"case_id": case_id(post["site"], post["post_id"], case.drug), "wording": wording}
+            for case in self.cases.cases(post, linked, patient)
+        ]
         return {
-            **{"drugs": linked.drugs, "names": linked.names, "links": links, "cases": cases},
+            **{"drugs": linked.drugs, "names": linked.names, "links": linked.links, "cases": cases},
             **{"condition": condition_name(post["condition"]), "wording": _wording(post)},
-            **{"age": age_band(about["age"]), "sex": sex_of(about["sex"])},
+            **{"age": age_band(patient.age), "sex": sex_of(patient.sex), "case_wording": wording},
+            "case_stem": case_stem(case_id(post["site"], post["post_id"], "")),
         }
 
-
-def linked_posts(stored: DataFrame, reader: PostReader, partitions: int) -> DataFrame:
-    """Of the posts with the same words and drugs, all but the earliest have `is_copy`. Months are UTC's.
-
-    `reporter` is the same for an author's posts and their copies. With no author, a post is its own reporter.
-    """
-
-    def link(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def link(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """From the columns of `for_reader` to those of `LINKED`."""
         for batch in batches:
-            added = pa.RecordBatch.from_pylist(list(map(reader.read, batch.to_pylist())), _ADDED)
-            yield pa.RecordBatch.from_arrays(
-                [*batch.select(_KEPT).columns, *added.columns], [*_KEPT, *_ADDED.names]
-            )
+            for first in range(0, len(batch), _POSTS_AT_ONCE):
+                yield self._linked(batch.slice(first, _POSTS_AT_ONCE))
 
-    mentions = F.transform(
-        "mentions", lambda m: F.struct(*(m[n].alias(n) for n in _OF_A_MENTION + _ASSERTION))
-    )
+    @collector_paused()
+    def _linked(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        columns = {name: cells(batch[name]) for name in ("key", *_READ)}
+        columns |= {name: _records(batch[name]) for name in ("mentions", "facts")}
+        posts = (dict(zip(columns, post, strict=True)) for post in zip(*columns.values(), strict=True))
+        added = pa.RecordBatch.from_pylist(list(map(self.read, posts)), _ADDED)
+        return pa.RecordBatch.from_arrays([*batch.select(_KEPT.names).columns, *added.columns], schema=LINKED)
+
+
+def for_reader(stored: DataFrame) -> DataFrame:
+    mentions = F.arrays_zip(*(f"mentions.{name}" for name in _OF_A_MENTION + _ASSERTION))
     # Format 1 noted only when a post was last read.
     runs = (F.coalesce(name, "read_in_run").alias(name) for name in ("first_run", "changed_run"))
-    posts = stored.where("english").select(
-        post_key(),
-        *(
-            "site",
-            "post_id",
-            "forum",
-            "author",
-            "title",
-            "text",
-            "drug",
-            "condition",
-            "age",
-            "sex",
-            "dose",
-            "facts",
-        ),
+    return stored.where("english").select(
+        *(post_key(), *_READ, "forum", "in_part", "facts", mentions.alias("mentions"), *runs),
         F.expr("unix_seconds(date)").alias("seconds"),
-        *runs,
-        mentions.alias("mentions"),
-    )
-    linked = posts.mapInArrow(link, StructType([*posts.select(*_KEPT).schema, *from_arrow_schema(_ADDED)]))
-    earliest_first = (F.asc_nulls_last("seconds"), "key")
-    alike, copies = Window.partitionBy("wording"), Window.partitionBy("wording", "drugs")
-    day = utc_day("seconds")
-    return (
-        linked.repartition(partitions, "wording")
-        .withColumns(
-            {name: F.coalesce(name, F.lit(UNKNOWN)) for name in ("site", "forum", "condition", "age", "sex")}
-            | {name: F.min(name).over(copies) for name in ("first_run", "changed_run")}
-            | {
-                "day": day,
-                "year": F.coalesce(F.year(day).cast("string"), F.lit(UNKNOWN)),
-                "month": F.coalesce(F.substring(day.cast("string"), 1, 7), F.lit(UNKNOWN)),
-                "month_number": F.year(day) * 12 + F.month(day) - 1,
-                "is_copy": F.row_number().over(copies.orderBy(*earliest_first)) > 1,
-                "reporter": F.first(F.coalesce("author", "key")).over(alike.orderBy(*earliest_first)),
-            }
-        )
-        .drop("wording", "seconds")
     )
 
 
-def utc_day(seconds: str) -> Column:
-    """Whatever the session's zone. `seconds` is SQL."""
-    return F.expr(f"date_from_unix_date(cast(floor({seconds} / 86400) as int))")
+def case_stem(id_: str) -> str:
+    """What the ids of a post's cases share."""
+    return id_.partition("-")[0]
+
+
+def as_reviewed(linked: DataFrame, corrector: Corrector, stems: DataFrame) -> DataFrame:
+    """Only the posts with a `case_stem` among `stems` pass through Python."""
+
+    def correct(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield pa.RecordBatch.from_pylist(
+                [_reviewed(post, corrector) for post in batch.to_pylist()], LINKED
+            )
+
+    decided, others = (
+        linked.join(F.broadcast(stems), "case_stem", how).select(*LINKED.names) for how in ("semi", "anti")
+    )
+    return others.union(decided.mapInArrow(correct, from_arrow_schema(LINKED)))
+
+
+def _reviewed(post: dict[str, Any], corrector: Corrector) -> dict[str, Any]:
+    read = (
+        Case(*map(case.get, Case._fields))._replace(reactions=[Reaction(**r) for r in case["reactions"]])
+        for case in post["cases"]
+    )
+    cases, links = corrector.reviewed(post, post["drugs"], read, [Link(**link) for link in post["links"]])
+    if about := next((case for case in cases if case.get("reviewer")), None):
+        post |= {"age": age_band(about["age"]), "sex": sex_of(about["sex"])}
+    return post | {"cases": cases, "links": links}
+
+
+def _records(lists: pa.ListArray) -> list[list[dict[str, Any]] | None]:
+    """As `to_pylist` gives them, several times as fast."""
+    items = lists.flatten()
+    names = [field.name for field in items.type]
+    records = (dict(zip(names, item, strict=True)) for item in cells(items))
+    return [
+        None if size is None else list(islice(records, size)) for size in lists.value_lengths().to_pylist()
+    ]
 
 
 def _wording(post: dict[str, Any]) -> str:

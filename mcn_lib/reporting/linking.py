@@ -155,7 +155,12 @@ class _Subjects(NamedTuple):
 
 class Linker:
     def __init__(self, settings: ReportSettings, names: DrugNames) -> None:
-        self._settings, self._names = settings, names
+        self._names, self._drugs_in_text, self._include = (
+            names,
+            settings.drugs_in_text,
+            sorted(settings.include),
+        )
+        self.fingerprint = [names.fingerprint, self._drugs_in_text, self._include]
 
     def link(self, post: Row) -> Linked:
         fields = {
@@ -167,7 +172,7 @@ class Linker:
             field.named = _as_given(field, given)
         named = [(drug, span.phrase(field.tokens)) for field in fields.values() for span, drug in field.named]
         drugs, names = set(given), {(given[0], post["drug"])} if len(given) == 1 else set()
-        if self._settings.drugs_in_text in (("always",) if given else ("always", "unless_column")):
+        if self._drugs_in_text in (("always",) if given else ("always", "unless_column")):
             drugs.update(drug for drug, _ in named)
             names.update(named)
         subjects = _Subjects(drugs, given, [drug for drug, _ in named[:1]])
@@ -205,7 +210,7 @@ class Linker:
             kinds = {name: mention[name] for name in ("negated", "hypothetical")} | {
                 "other": not is_the_takers
             }
-            barred = {kind for kind, holds in kinds.items() if holds}.difference(self._settings.include)
+            barred = {kind for kind, holds in kinds.items() if holds}.difference(self._include)
             if not barred or (barred == {"hypothetical"} and role == "reaction"):
                 where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
                 around = field.quote(mention, sentence)

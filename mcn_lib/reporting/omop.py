@@ -3,7 +3,7 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from mcn_lib.reporting.linked import utc_day
+from mcn_lib.reporting.copies import utc_day
 from mcn_lib.reporting.omop_ids import id_key, registered_ids
 from mcn_lib.reporting.passages import with_passages
 from mcn_lib.reporting.study import Study

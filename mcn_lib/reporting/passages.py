@@ -3,18 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructField, StructType
 
 from mcn_lib.scoring.ledger import post_key
-
-_LONGEST_QUOTABLE = 200_000
-
-
-def quotable_words() -> list[Column]:
-    """As much of a post's title and text as the driver takes to quote it."""
-    return [F.substring(name, 1, _LONGEST_QUOTABLE).alias(name) for name in ("title", "text")]
 
 
 def field_texts(stored: DataFrame) -> DataFrame:

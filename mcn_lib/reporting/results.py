@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -14,7 +15,7 @@ from mcn_lib.reporting.linking import Link
 from mcn_lib.reporting.passages import field_texts, with_passages
 from mcn_lib.reporting.resolutions import resolutions
 from mcn_lib.reporting.settings import GROUPINGS, TREND_GROUPINGS, groupings
-from mcn_lib.reporting.signals import compared, signals
+from mcn_lib.reporting.signals import SIGNALS, compared, signals
 from mcn_lib.reporting.study import Level, Study
 from mcn_lib.scoring.ledger import post_key
 from mcn_lib.scoring.schemas import POSTS
@@ -30,9 +31,12 @@ class Tables:
 
     def signals(self, drug: Drugs = None, roll_up: bool = False, grouped: bool = False) -> DataFrame:
         """For each drug and reaction, whether it is reported out of proportion, serious, and on the label."""
-        table = self._of_drug(signals(self._study, _level(roll_up, grouped)), drug)
-        shown = table.where(self._study.is_shown("cases") | F.col("serious"))
-        return shown.orderBy("drug", F.desc("signal"), F.desc("serious"), F.desc("ic_low"), "concept_id")
+        study = self._study
+        table = signals(study, study.survey(), _level(roll_up, grouped))()
+        shown = table[(table.cases >= study.settings.min_posts) | table.watched | table.serious]
+        frame = self._of_drug(study.as_frame(shown, SIGNALS), drug)
+        frame = frame if study.has_organ_classes else frame.drop("organ_class")
+        return frame.orderBy("drug", F.desc("signal"), F.desc("serious"), F.desc("ic_low"), "concept_id")
 
     def cases(self, drug: Drugs = None, serious: bool = False, since: int | None = None) -> DataFrame:
         """A row for each post and drug. `since` keeps those that came or changed after that run."""
@@ -76,15 +80,20 @@ class Tables:
     ) -> DataFrame:
         """Reporting odds ratios, among the posts that have a link of that role. With no `role`, every link counts."""
         study = self._study
-        table = compared(study, _level(roll_up, False), _checked_role(role)).select(
-            "drug",
-            "concept_id",
-            *(F.col(size).alias(size.replace("cases", "posts")) for size in SIZES),
-            *map(F.expr, ("ror as odds_ratio", "ror_low as low", "ror_high as high")),
-            F.lit("; ".join(study.comparator) or "all other drugs").alias("comparator"),
+        table = compared(study, study.survey(), _level(roll_up, False), _checked_role(role))()
+        columns = pa.schema(field for field in SIGNALS if field.name in table)
+        shown = study.as_frame(table[(table.cases >= study.settings.min_posts) | table.watched], columns)
+        return (
+            self._of_drug(shown, drug)
+            .select(
+                *("drug", "concept_id", "name", *["organ_class"] * study.has_organ_classes),
+                *(F.col(size).alias(size.replace("cases", "posts")) for size in SIZES),
+                *map(F.expr, ("ror as odds_ratio", "ror_low as low", "ror_high as high")),
+                F.lit("; ".join(study.comparator) or "all other drugs").alias("comparator"),
+                "watched",
+            )
+            .orderBy("drug", F.desc("low"), "concept_id")
         )
-        shown = self._named(self._of_drug(table, drug), ["drug"]).where(study.is_shown())
-        return shown.orderBy("drug", F.desc("low"), "concept_id")
 
     def links(self, drug: Drugs = None, role: Role | None = None) -> DataFrame:
         """What the counts rest on: each mention that counts, once for each of its drugs, in its sentence."""

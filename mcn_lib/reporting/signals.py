@@ -1,63 +1,124 @@
 """The table of signals. docs/signals.md describes each column."""
 
-from pyspark.sql import Column, DataFrame
-from pyspark.sql import functions as F
+from collections.abc import Callable, Mapping, Sequence, Set
+from functools import partial
+from typing import TYPE_CHECKING
 
-from mcn_lib.reporting.disproportion import MEASURES, SIZES, disproportion
-from mcn_lib.reporting.study import Level, Study
+import pandas as pd
+import pyarrow as pa
+
+from mcn_lib.reporting.disproportion import MEASURES, PAIR, SIZES, TALLIED_BY, disproportion, tally
+from mcn_lib.reporting.shards import EPOCH, UNDATED, Shard, summed
+
+if TYPE_CHECKING:  # workers import this module, and need none of that
+    from mcn_lib.reporting.study import Level, Study
+    from mcn_lib.reporting.survey import Survey
+
+SIGNALS = pa.schema(
+    dict.fromkeys((*PAIR, "name", "organ_class", "groups"), pa.string())
+    | dict.fromkeys(("signal", "serious", "labelled", "indication", "watched"), pa.bool_())
+    | dict.fromkeys(SIZES, pa.int64())
+    | dict.fromkeys(("expected", *MEASURES), pa.float64())
+    | dict.fromkeys(("serious_cases", "taken_for"), pa.int64())
+    | {"first_seen": pa.date32(), "first_run": pa.int32()}
+)
+
+_merged_about = partial(summed, by=PAIR, least=("first_day", "first_run"))
 
 
-def is_signal(min_cases: int) -> Column:
-    return (F.col("cases") >= min_cases) & (F.col("ic_low") > 0)
+def is_signal(pairs: pd.DataFrame, min_cases: int) -> pd.Series:
+    return (pairs.cases >= min_cases) & (pairs.ic_low > 0)
 
 
 def compared(
-    study: Study, level: Level = "concept", role: str | None = "reaction", until: int | None = None
-) -> DataFrame:
+    study: "Study",
+    survey: "Survey",
+    level: "Level" = "concept",
+    role: str | None = "reaction",
+    until: int | None = None,
+) -> Callable[[], pd.DataFrame]:
     """Every drug and concept that has a case, with `signal`. With `until`, only the posts that had come by that run."""
-    hits = _of_drugs(study, level)
-    hits = hits.where(F.col("role") == role) if role else hits
-    hits = hits if until is None else hits.where(F.col("first_run") <= until)
-    table = disproportion(hits, study.settings.strata, study.comparator)
-    return table.withColumn("signal", is_signal(study.settings.min_posts))
+    question = partial(_tally, _counted_for(study, level), role, until, study.comparator)
+    tallied = survey.ask(question, partial(summed, by=TALLIED_BY))
+
+    def table() -> pd.DataFrame:
+        pairs = disproportion(*tallied())
+        ids = set(pairs.concept_id) if level == "concept" else study.mentioned
+        named = pairs.merge(study.described(ids), on="concept_id")
+        return named.assign(signal=is_signal(named, study.settings.min_posts))
+
+    return table
 
 
-def signals(study: Study, level: Level = "concept") -> DataFrame:
+def signals(study: "Study", survey: "Survey", level: "Level" = "concept") -> Callable[[], pd.DataFrame]:
     """Every pair, however rare. A group is serious, or labelled, if all that was reported of it is."""
-    serious_drugs = F.expr("transform(filter(cases, c -> c.serious), c -> c.drug)")
-    hits = (
-        _of_drugs(study, level)
-        .join(F.broadcast(study.expected), "drug", "left")
-        .join(F.broadcast(study.run_days), "first_run")
-        .withColumn("serious_drugs", serious_drugs)
-    )
+    days = {run.run: (run.finished.date() - EPOCH).days for run in study.manifest.runs}
+    question = partial(_about, _counted_for(study, level), study.serious, study.labels, days)
+    pairs, about = compared(study, survey, level), survey.ask(question, _merged_about)
 
-    def of_reactions(sql: str) -> str:
-        return f"if(role = 'reaction', {sql}, null)"
+    def table() -> pd.DataFrame:
+        found = pairs().merge(*about(), on=PAIR)
+        return found.assign(
+            serious=found.not_serious == 0,
+            labelled=(found.unlabelled == 0).astype("boolean").where(found.drug.isin(list(study.labels))),
+            indication=found.taken_for >= found.cases.clip(lower=study.settings.min_posts),
+            first_seen=found.first_day.to_numpy().astype("datetime64[D]").astype(object),
+        )[SIGNALS.names]
 
-    taken_for = "if(role in ('indication', 'benefit') or is_treated, reporter, null)"
-    in_a_serious_case = "if(array_contains(serious_drugs, drug), reporter, null)"
-    about = hits.groupBy("drug", "concept_id").agg(
-        *(
-            F.expr(sql).alias(name)
-            for name, sql in {
-                "serious": f"every({of_reactions('is_serious')})",
-                "labelled": f"every({of_reactions('array_contains(expected_ids, mentioned)')})",
-                "taken_for": f"count(distinct {taken_for})",
-                "serious_cases": f"count(distinct {of_reactions(in_a_serious_case)})",
-                "first_seen": f"min({of_reactions('coalesce(day, run_day)')})",
-                "first_run": f"min({of_reactions('first_run')})",
-            }.items()
-        )
-    )
-    is_indication = F.col("taken_for") >= F.greatest("cases", F.lit(study.settings.min_posts))
-    table = compared(study, level).join(about, ["drug", "concept_id"]).withColumn("indication", is_indication)
-    names = ["name", *["organ_class"] * study.has_organ_classes, "groups"]
-    return table.join(F.broadcast(study.concepts), "concept_id").select(
-        *("drug", "concept_id", *names, "signal", "serious", "labelled", "indication", "watched"),
-        *(*SIZES, "expected", *MEASURES, "serious_cases", "taken_for", "first_seen", "first_run"),
+    return table
+
+
+def are_unlabelled(labels: Mapping[str, Set[str]], drugs: pd.Series, ids: pd.Series) -> pd.Series:
+    """False for a drug with no label."""
+    found = [drug in labels and id_ not in labels[drug] for drug, id_ in zip(drugs, ids, strict=True)]
+    return pd.Series(found, drugs.index, bool)
+
+
+def _counted_for(study: "Study", level: "Level") -> pd.DataFrame | None:
+    return (
+        None
+        if level == "concept"
+        else pd.DataFrame(study.counted_for(level), columns=["mentioned", "concept_id"])
     )
 
 
-def _of_drugs(study: Study, level: Level) -> DataFrame:
-    return study.hits(level).where("drug is not null and not is_copy")
+def _hits(shard: Shard, counted_for: pd.DataFrame | None) -> pd.DataFrame:
+    links = shard.links[shard.links.drug != ""].rename(columns={"concept_id": "mentioned"})
+    return links.assign(concept_id=links.mentioned) if counted_for is None else links.merge(counted_for)
+
+
+def _tally(
+    counted_for: pd.DataFrame | None,
+    role: str | None,
+    until: int | None,
+    comparator: Sequence[str],
+    shard: Shard,
+) -> list[pd.DataFrame]:
+    hits = _hits(shard, counted_for)
+    hits = hits[hits.role == role] if role else hits
+    return [tally(hits if until is None else hits[hits.first_run <= until], comparator)]
+
+
+def _about(
+    counted_for: pd.DataFrame | None,
+    serious: Set[str],
+    labels: Mapping[str, Set[str]],
+    run_days: Mapping[int, int],
+    shard: Shard,
+) -> list[pd.DataFrame]:
+    grave = shard.cases.loc[shard.cases.serious, ["post", "drug", "serious"]]
+    hits = _hits(shard, counted_for).merge(grave, how="left", on=["post", "drug"])
+    is_reaction = hits.role == "reaction"
+    rows = hits[[*PAIR, "reporter"]].assign(
+        not_serious=is_reaction & ~hits.mentioned.isin(serious),
+        unlabelled=is_reaction & are_unlabelled(labels, hits.drug, hits.mentioned),
+        taken_for=hits.role.isin(["indication", "benefit"]) | hits.is_treated,
+        serious_cases=is_reaction & hits.serious.notna(),
+    )
+    once = rows.groupby([*PAIR, "reporter"]).max().astype("int64").groupby(PAIR).sum()
+    day = hits.day.where(hits.day != UNDATED, hits.first_run.map(run_days))
+    firsts = {"first_run": hits.first_run, "first_day": day}
+    earliest = hits[PAIR].assign(
+        **{n: of.where(is_reaction, UNDATED).astype("int64") for n, of in firsts.items()}
+    )
+    return [once.join(earliest.groupby(PAIR).min()).reset_index()]

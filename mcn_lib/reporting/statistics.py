@@ -6,6 +6,7 @@ Copies are left out, and a reporter counts once in a row of counts, and once a m
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -57,20 +58,24 @@ def trends(population: DataFrame, hits: DataFrame, groups: Sequence[str], cells:
     )
     once = _once(hits.where(dated), [*groups, *cells, "month_number"])
     counted = once.groupBy(*groups, *cells).agg(F.count("*").alias("posts"), F.avg(years).alias("own_mean"))
-    share = F.col("posts") / F.col("total_posts")
     squares = F.when(F.col("first_month") != F.col("last_month"), F.col("squares"))
-    slope = F.col("posts") * (F.col("own_mean") - F.col("mean")) / squares
-    error = F.sqrt(share * (1 - share) / squares)
-    is_clear = (
-        (F.col("posts") >= _FEWEST_POSTS_OF_A_TREND) & (error > 0) & (F.abs(slope) > _Z_OF_A_TREND * error)
-    )
-    found = {
-        "change_per_year": slope,
-        "low": slope - Z * error,
-        "high": slope + Z * error,
-        "direction": F.when(is_clear, F.when(slope > 0, "rising").otherwise("falling")),
-    }
+    slope, low, high, is_clear = trend(*map(F.col, ("posts", "own_mean", "total_posts", "mean")), squares)
+    direction = F.when(is_clear, F.when(slope > 0, "rising").otherwise("falling"))
+    found = {"change_per_year": slope, "low": low, "high": high, "direction": direction}
     return _with_group(counted, spread, groups).withColumns(found).drop("mean", "own_mean", "squares")
+
+
+def trend(posts: Any, own_mean: Any, total: Any, mean: Any, squares: Any) -> tuple[Any, Any, Any, Any]:
+    """The slope, its bounds, and whether it is clear, from columns of Spark or of pandas. Times are in years."""
+    share, slope = posts / total, posts * (own_mean - mean) / squares
+    error = (share * (1 - share) / squares) ** 0.5
+    is_steep = (slope > _Z_OF_A_TREND * error) | (-slope > _Z_OF_A_TREND * error)
+    return (
+        slope,
+        slope - Z * error,
+        slope + Z * error,
+        (posts >= _FEWEST_POSTS_OF_A_TREND) & (error > 0) & is_steep,
+    )
 
 
 def people() -> Column:

@@ -1,48 +1,62 @@
 """An output of `mcn score`, read at one version, and the frames that all its tables start from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, Literal
 
+import pandas as pd
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 from upath import UPath
 
 from mcn_lib.errors import InputError
+from mcn_lib.files import storage
 from mcn_lib.reporting.cases.correcting import Corrector
 from mcn_lib.reporting.cases.reading import CaseReader
+from mcn_lib.reporting.copies import with_reporters
 from mcn_lib.reporting.deaths import Deaths
 from mcn_lib.reporting.drugs import load_drug_names
 from mcn_lib.reporting.expected import load_expected
 from mcn_lib.reporting.groups import Group, load_groups
 from mcn_lib.reporting.hierarchy import organ_class, rolls_up_to, watch_list
-from mcn_lib.reporting.linked import PostReader, linked_posts
+from mcn_lib.reporting.kept_links import KeptLinks
+from mcn_lib.reporting.linked import PostReader, as_reviewed, case_stem
 from mcn_lib.reporting.linking import Linker
 from mcn_lib.reporting.serious import serious_concepts
 from mcn_lib.reporting.settings import ReportingConfig
+from mcn_lib.reporting.survey import Survey, by_reporter
 from mcn_lib.scoring.case_decisions import read_case_decisions
-from mcn_lib.scoring.concepts import read_output, scoring_model
-from mcn_lib.scoring.manifest import Files
+from mcn_lib.scoring.concepts import scoring_model
+from mcn_lib.scoring.ledger import post_key
+from mcn_lib.scoring.manifest import Files, Manifest
 from mcn_lib.scoring.record import Record
 from mcn_lib.scoring.schemas import REJECTED, STORED_POSTS
 from mcn_lib.spark.frames import kept, read_files
 from mcn_lib.tagging.results import Mention
+from mcn_lib.terminology import Terminology
 
 Level = Literal["concept", "rolled_up", "grouped"]
 """What a mention counts for: its concept, that and all above it, or its groups. With no group, it counts for itself."""
 
-_POSTS_PER_TASK = 10_000
+_POSTS_PER_TASK = 25_000
+_LONGEST_QUOTABLE = 200_000
+_CONCEPTS = pa.schema(
+    dict.fromkeys(("concept_id", "name", "organ_class", "groups"), pa.string()) | {"watched": pa.bool_()}
+)
 
 
 class Study:
     """It reads the record, which holds each post with its mentions, and is Parquet whatever the tables are."""
 
-    def __init__(self, spark: SparkSession, out: UPath, config: ReportingConfig) -> None:
+    def __init__(
+        self, spark: SparkSession, out: UPath, config: ReportingConfig, output: tuple[Manifest, Terminology]
+    ) -> None:
         self.spark, self.out, self.config, self.settings = spark, out, config, config.report
-        self.manifest, self.terminology = read_output(out)
+        self.manifest, self.terminology = output
         self.watch_list = watch_list(self.manifest, self.terminology, self.settings)
         self.watched = self.terminology.descendants(self.watch_list)
         self.serious = serious_concepts(self.terminology, self.settings)
@@ -51,58 +65,102 @@ class Study:
         self.has_organ_classes = any(concept.primary_soc for concept in self.terminology.concepts)
         # Spark does not fit a cached frame's partitions to its size, and 200 of them slow a small output.
         self.partitions = self.manifest.posts // _POSTS_PER_TASK + 1
-        self.stored = self._read([part.files for part in self.manifest.parts.values()], STORED_POSTS)
-        self.rejected = self._read(list(self.manifest.rejected.values()), REJECTED)
+        self.fewest_people = 1 if self.settings.text else config.mining.min_phrase_posts
+        """How many must have typed a name before it is shown."""
         self._kept = ExitStack()
 
     @cached_property
-    def posts(self) -> DataFrame:
-        corrector = Corrector(read_case_decisions(self.out)[1].standing(), self.terminology, self.serious)
-        cases = CaseReader(self.terminology, self.serious)
-        reader = PostReader(
-            Linker(self.settings, self.drug_names), Deaths(self.terminology), cases, corrector
-        )
-        return self._kept.enter_context(kept(linked_posts(self.stored, reader, self.partitions)))
+    def stored(self) -> DataFrame:
+        return self._read([part.files for part in self.manifest.parts.values()], STORED_POSTS)
 
-    def kept(self, frame: DataFrame) -> DataFrame:
-        """Cached until `release`. With no shuffle at its end, its last stage would run for each of 200 partitions."""
-        return self._kept.enter_context(kept(frame.repartition(self.partitions)))
+    @cached_property
+    def rejected(self) -> DataFrame:
+        return self._read(list(self.manifest.rejected.values()), REJECTED)
+
+    @property
+    def quotable(self) -> DataFrame:
+        """As much of each post as the driver takes to quote it."""
+        words = (F.substring(name, 1, _LONGEST_QUOTABLE).alias(name) for name in ("title", "text"))
+        return self.stored.select(
+            post_key(), "in_part", "site", "forum", "post_id", "url", "condition", *words
+        )
+
+    @cached_property
+    def linked(self) -> DataFrame:
+        """Each post by itself, as the reviewers left it."""
+        record, settings, terminology = Record(self.out), self.settings, self.terminology
+        reader = PostReader(
+            Linker(settings, self.drug_names), Deaths(terminology), CaseReader(terminology, self.serious)
+        )
+        concepts = [storage.content_digest(path) for path in record.paths([self.manifest.terminology])]
+        basis = [reader.linker.fingerprint, concepts, sorted(self.serious)]
+        links = KeptLinks(self.spark, record, self.manifest.parts, reader, basis)
+        posts = links.posts(unkept := links.complete())
+        posts = self._kept.enter_context(kept(posts)) if unkept else posts
+        if not (decisions := read_case_decisions(self.out)[1].standing()):
+            return posts
+        stems = F.explode(F.split(F.lit(" ".join(map(case_stem, decisions))), " ")).alias("case_stem")
+        corrector = Corrector(decisions, terminology, self.serious)
+        return as_reviewed(posts, corrector, self.spark.range(1, numPartitions=1).select(stems))
+
+    @cached_property
+    def posts(self) -> DataFrame:
+        return self._kept.enter_context(kept(with_reporters(self.linked, self.partitions)))
+
+    def by_reporter(self, **wanted: Any) -> DataFrame:
+        return by_reporter(self.linked, self.partitions, self.settings.strata, **wanted)
+
+    def survey(self, posts: DataFrame | None = None) -> Survey:
+        return Survey(self.by_reporter() if posts is None else posts, self.partitions)
 
     def release(self) -> None:
         self._kept.close()
-        for name in ("posts", "_counted_for", "concepts", "expected", "run_days"):
+        for name in ("linked", "posts", "concepts", "expected"):
             self.__dict__.pop(name, None)
 
     def hits(self, level: Level = "concept") -> DataFrame:
-        """A row for each link and each `concept_id` that it counts for. `mentioned` is its own."""
+        """A row for each link and each `concept_id` that it counts for."""
         links = self.posts.selectExpr("*", "inline(links)").drop("links", "names")
-        counted_for = self._counted_for.where(F.col("level") == level)
+        if level == "concept":
+            return links
+        schema = pa.schema(dict.fromkeys(("mentioned", "concept_id"), pa.string()))
+        counted_for = self.as_frame(pd.DataFrame(self.counted_for(level), columns=schema.names), schema)
         return links.withColumnRenamed("concept_id", "mentioned").join(F.broadcast(counted_for), "mentioned")
+
+    def counted_for(self, level: Level) -> list[tuple[str, str]]:
+        """Each concept that is mentioned, with each that it counts for."""
+
+        def ids_of(id_: str) -> Iterable[str]:
+            if level == "grouped" and id_ in self.groups_of:
+                return [group.group_id for group in self.groups_of[id_]]
+            return sorted(rolls_up_to(self.terminology, id_)) if level == "rolled_up" else [id_]
+
+        return [(id_, other) for id_ in sorted(self.mentioned) for other in ids_of(id_)]
+
+    def described(self, mentioned: Set[str]) -> pd.DataFrame:
+        """All that these concepts may count for, groups too."""
+        nodes, groups_of = self.terminology.nodes, self._groups_of(mentioned)
+        rows = dict[str, tuple[Any, ...]]()
+        for group in {group for groups in groups_of.values() for group in groups}:
+            rows[group.group_id] = (group.name, None, None, group.members <= self.watched)
+        for id_ in {above for own in mentioned for above in rolls_up_to(self.terminology, own)}:
+            groups = "; ".join(group.name for group in groups_of.get(id_, ())) or None
+            rows[id_] = (nodes[id_].name, organ_class(self.terminology, id_), groups, id_ in self.watched)
+        table = pd.DataFrame([(id_, *row) for id_, row in sorted(rows.items())], columns=_CONCEPTS.names)
+        return table.astype({"watched": bool})
 
     @cached_property
     def concepts(self) -> DataFrame:
-        """All that a hit may count for, groups too."""
-        nodes, rows = self.terminology.nodes, dict[str, tuple[Any, ...]]()
-        for group in {group for groups in self.groups_of.values() for group in groups}:
-            rows[group.group_id] = (group.name, None, None, group.members <= self.watched)
-        for id_ in {id_ for ids in self._above.values() for id_ in ids}:
-            groups = "; ".join(group.name for group in self.groups_of.get(id_, ())) or None
-            rows[id_] = (nodes[id_].name, organ_class(self.terminology, id_), groups, id_ in self.watched)
-        columns = "concept_id string, name string, organ_class string, groups string, watched boolean"
-        return self._small(((id_, *row) for id_, row in sorted(rows.items())), columns)
+        return self._kept.enter_context(kept(self.as_frame(self.described(self.mentioned), _CONCEPTS)))
 
     @cached_property
     def groups_of(self) -> dict[str, list[Group]]:
         """For the concepts that are mentioned."""
-        found = defaultdict(list)
-        for group in self.groups:
-            for id_ in group.members & self.mentioned:
-                found[id_].append(group)
-        return dict(found)
+        return self._groups_of(self.mentioned)
 
     @cached_property
-    def expected(self) -> DataFrame:
-        """For each drug that has a label, the `expected_ids` among the concepts that are mentioned."""
+    def labels(self) -> dict[str, frozenset[str]]:
+        """For each drug that has a label, its expected reactions among the concepts that are mentioned."""
 
         def drug_of(name: str) -> str | None:
             return drug if (drug := self.drug_names.of_name(name)) in self.posts_by_drug else None
@@ -116,26 +174,40 @@ class Study:
             raise InputError(
                 f"report.expected: {self.settings.expected} is for no drug that these posts are about."
             )
-        rows = ((drug, sorted(ids & self.mentioned)) for drug, ids in labels.items())
-        return self._small(rows, "drug string, expected_ids array<string>")
+        return {drug: ids & self.mentioned for drug, ids in labels.items()}
 
     @cached_property
-    def run_days(self) -> DataFrame:
-        rows = ((run.run, run.finished.date()) for run in self.manifest.runs)
-        return self._small(rows, "first_run int, run_day date")
+    def expected(self) -> DataFrame:
+        schema = pa.schema({"drug": pa.string(), "expected_ids": pa.list_(pa.string())})
+        rows = pd.DataFrame([(drug, sorted(ids)) for drug, ids in self.labels.items()], columns=schema.names)
+        return self._kept.enter_context(kept(self.as_frame(rows, schema)))
+
+    def as_frame(self, table: pd.DataFrame, schema: pa.Schema) -> DataFrame:
+        """It travels as Arrow, which `createDataFrame` does only under a setting of the session."""
+        if table.empty:
+            return read_files(self.spark, [], schema)
+        batches = pa.Table.from_pandas(table, schema, preserve_index=False).cast(schema).to_batches()
+        one_task = self.spark.range(1, numPartitions=1)
+        return one_task.mapInArrow(
+            lambda given: (b for _ in given for b in batches), from_arrow_schema(schema)
+        )
+
+    def may_name(self, drug: str, people: int) -> bool:
+        """A name that no list knows is what a patient typed, so with no text it needs as many people as a phrase."""
+        return people >= self.fewest_people or self.drug_names.resolve(drug).how != "as given"
 
     def checked_run(self, run: int) -> int:
         if not 0 <= run <= len(self.manifest.runs):
             raise InputError(f"{self.out} has had no run {run}. Its last is {len(self.manifest.runs)}.")
         return run
 
-    def is_shown(self, count: str = "posts") -> Column:
-        return (F.col(count) >= self.settings.min_posts) | F.col("watched")
+    def is_shown(self) -> Column:
+        return (F.col("posts") >= self.settings.min_posts) | F.col("watched")
 
     @cached_property
     def posts_by_drug(self) -> dict[str, int]:
         """The commonest first."""
-        rows = self.posts.select(F.explode("drugs").alias("drug")).groupBy("drug").count().collect()
+        rows = ((name, count) for is_drug, name, count in self._census if is_drug)
         return dict(sorted(rows, key=lambda row: (-row[1], row[0])))
 
     def drugs(self, names: Sequence[str], setting: str) -> list[str]:
@@ -154,25 +226,19 @@ class Study:
 
     @cached_property
     def mentioned(self) -> set[str]:
-        return {id_ for (id_,) in self.posts.select(F.explode("links.concept_id")).distinct().collect()}
+        return {name for is_drug, name, _ in self._census if not is_drug}
 
     @cached_property
-    def _above(self) -> dict[str, set[str]]:
-        return {id_: rolls_up_to(self.terminology, id_) for id_ in self.mentioned}
+    def _census(self) -> list[Any]:
+        uses = self.linked.selectExpr("size(drugs) as drugs", "posexplode(concat(drugs, links.concept_id))")
+        return uses.groupBy(F.expr("pos < drugs"), "col").count().collect()
 
-    @cached_property
-    def _counted_for(self) -> DataFrame:
-        rows = []
-        for id_, above in self._above.items():
-            groups = [group.group_id for group in self.groups_of.get(id_, ())]
-            levels = {"concept": [id_], "rolled_up": sorted(above), "grouped": groups or [id_]}
-            rows += [
-                (id_, other, level, id_ in self.serious) for level, ids in levels.items() for other in ids
-            ]
-        return self._small(rows, "mentioned string, concept_id string, level string, is_serious boolean")
-
-    def _small(self, rows: Iterable[tuple[Any, ...]], columns: str) -> DataFrame:
-        return self._kept.enter_context(kept(self.spark.createDataFrame(list(rows), columns).coalesce(1)))
+    def _groups_of(self, ids: Set[str]) -> dict[str, list[Group]]:
+        found = defaultdict(list)
+        for group in self.groups:
+            for id_ in group.members & ids:
+                found[id_].append(group)
+        return dict(found)
 
     def _read(self, groups: list[Files], schema: pa.Schema) -> DataFrame:
         return read_files(self.spark, Record(self.out).paths(groups), schema)

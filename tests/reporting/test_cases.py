@@ -11,7 +11,7 @@ from mcn_lib.reporting.linked import PostReader
 from mcn_lib.reporting.linking import Linker
 from mcn_lib.reporting.serious import serious_concepts
 from mcn_lib.reporting.settings import ReportSettings
-from mcn_lib.scoring.case_decisions import CaseDecision, case_id, wording_of
+from mcn_lib.scoring.case_decisions import CaseDecision, case_id
 from mcn_lib.terminology import Concept, Terminology
 
 NAMES = {"Nausea": "Nausea", "Rash": "Rash", "Seizure": "Seizure", "Withdrawal": "Withdrawal syndrome"}
@@ -27,7 +27,6 @@ def cases(marked):
         Linker(settings, DrugNames({})),
         Deaths(TERMINOLOGY),
         CaseReader(TERMINOLOGY, serious),
-        Corrector({}, TERMINOLOGY, serious),
     )
 
     def read(text, facts=None, drug="Zoloft", tagged=False, **fields):
@@ -138,15 +137,15 @@ def test_a_serious_event_of_unclear_cause_is_flagged_and_is_no_reaction(cases):
 )
 def test_a_reviewed_case_outlasts_its_reading_and_its_seriousness_follows_a_change(changed, serious, why):
     post, kept = (
-        {"site": None, "post_id": "1", "title": None, "text": "Words"},
+        {"site": None, "post_id": "1", "case_wording": "abc"},
         {"serious": True, "why_serious": ["hospital"]},
     )
     about = {"decision": "correct", "reviewer": "A", "reason": "B", "decided": "2025-01-01T00:00:00"}
-    decision = CaseDecision(**about, wording=wording_of(None, "Words"), kept=kept, changed=changed)
+    decision = CaseDecision(**about, wording="abc", kept=kept, changed=changed)
     corrector = Corrector({case_id(None, "1", "X"): decision}, TERMINOLOGY, frozenset({"Seizure"}))
     [case], _ = corrector.reviewed(post, ["X"], [], [])
     assert (case["serious"], case["why_serious"]) == (serious, why)
-    assert corrector.reviewed(post | {"text": "Other words"}, ["X"], [], []) == ([], [])
+    assert corrector.reviewed(post | {"case_wording": "def"}, ["X"], [], []) == ([], [])
 
 
 def test_the_tagger_reads_the_facts_that_an_old_record_lacks(cases):

@@ -13,8 +13,8 @@ import mcn_lib
 from mcn_lib import Results
 from mcn_lib.files import storage
 from mcn_lib.reporting.page import filled
-from mcn_lib.reporting.page.cases import read_cases
-from mcn_lib.reporting.page.scopes import read_scopes
+from mcn_lib.reporting.page.cases import ask_for_cases
+from mcn_lib.reporting.page.scopes import read_posts, read_scopes
 from mcn_lib.scoring import case_decisions
 
 OTHER_DRUGS = [
@@ -442,6 +442,8 @@ def test_an_output_whose_posts_are_all_deleted_has_a_report(browser, spark, scor
 def test_a_chosen_drug_is_the_one_offered(spark, folder):
     settings = {"drugs": ["Advil"], "serious_file": str(folder / "serious_file.txt")}
     with closing(Results.load(spark, folder / "scores", {"report": settings})) as results:
-        scopes = read_scopes(results._study)
+        study = results._study
+        scopes = read_scopes(study, posts := read_posts(study))
         assert (scopes.drugs, scopes.drugs_left_out) == (["Ibuprofen"], 0)
-        assert [case["scope"] for case in read_cases(results._study, scopes).serious] == [1]
+        cases = ask_for_cases(study, scopes, study.survey(scopes.surveyed(posts)))()
+        assert [case["scope"] for case in cases.serious] == [1]

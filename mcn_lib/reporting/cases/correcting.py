@@ -5,7 +5,7 @@ from typing import Any
 
 from mcn_lib.reporting.cases.reading import GROUNDS, OUTCOMES, Case, Reaction
 from mcn_lib.reporting.linking import Link
-from mcn_lib.scoring.case_decisions import CaseDecision, case_id, wording_of
+from mcn_lib.scoring.case_decisions import CaseDecision, case_id
 from mcn_lib.terminology import Terminology
 
 _PAST = {"confirm": "confirmed", "correct": "corrected", "dismiss": "dismissed"}
@@ -28,7 +28,7 @@ class Corrector:
     ) -> tuple[list[dict[str, Any]], list[Link]]:
         """A reviewed case stays as it was left, whatever a later model reads. A dismissed one's reactions go."""
         rows, read = [], {case.drug: case for case in cases}
-        wording = wording_of(post["title"], post["text"])
+        wording = post["case_wording"]
         for drug in drugs:
             review: dict[str, Any] = {
                 "case_id": case_id(post["site"], post["post_id"], drug),

@@ -26,7 +26,7 @@ def each_case(study: Study, dismissed: bool = False) -> DataFrame:
     return (
         rows.withColumn("follow_up", F.row_number().over(in_order) > 1)
         .join(F.broadcast(study.expected), "drug", "left")
-        .withColumns({"unlabelled": F.expr(unlabelled), "has_label": F.col("expected_ids").isNotNull()})
+        .withColumn("unlabelled", F.expr(unlabelled))
         .drop("expected_ids")
     )
 

@@ -1,23 +1,25 @@
 """What has changed since a run."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, TypeVar
+from functools import partial
+from typing import Any, Literal, TypeVar
 
-from pyspark.sql import Column, DataFrame, Row
+import pandas as pd
+from pyspark.sql import Row
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting import statistics
-from mcn_lib.reporting.cases.listing import each_case
+from mcn_lib.reporting.cases.choosing import FOR_SHOWING, in_full, standing_cases
 from mcn_lib.reporting.digest.contents import Digest, Pair, SeriousCase, Totals, counted
-from mcn_lib.reporting.digest.memory import SEEN, case_mark, seen
+from mcn_lib.reporting.digest.memory import seen
+from mcn_lib.reporting.disproportion import PAIR
 from mcn_lib.reporting.excerpts import quotation, web_address
-from mcn_lib.reporting.passages import quotable_words
 from mcn_lib.reporting.runs import drift, rejections
+from mcn_lib.reporting.shards import Shard, first_rows
 from mcn_lib.reporting.signals import compared, signals
 from mcn_lib.reporting.study import Study
-from mcn_lib.scoring.ledger import post_key
+from mcn_lib.reporting.survey import Survey
 from mcn_lib.scoring.manifest import Run
-from mcn_lib.spark.frames import read_files
 
 MOST_CASES, MOST_PAIRS = 500, 2000
 
@@ -26,22 +28,23 @@ _UNNAMED = "A drug that few people named"
 _WORRYING_SHARE = 0.5
 
 
-def read_changes(study: Study, since: int, recalled: DataFrame | None) -> tuple[Digest, DataFrame]:
+def read_changes(study: Study, since: int, recalled: pd.DataFrame | None) -> tuple[Digest, pd.DataFrame]:
     """The digest, and what it saw. `recalled` is what the digest of run `since` saw."""
     runs, drugs = study.manifest.runs[since:], study.drugs(study.settings.drugs, "report.drugs")
-    chosen = F.col("drug").isin(drugs) if drugs else F.lit(True)
-    table = study.kept(signals(study).where(chosen))
-    serious = study.kept(each_case(study).where(chosen & F.col("serious")))
-    before = _worked_out(study, serious, since).where(chosen) if recalled is None else recalled
 
-    def unseen(rows: DataFrame, kind: str, mark: Column) -> DataFrame:
-        return rows.withColumn("id", mark).join(
-            before.where(F.col("kind") == kind), ["drug", "id"], "left_anti"
-        )
+    def chosen(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows.drug.isin(drugs)] if drugs else rows
 
-    cases, case_count = _serious_cases(study, unseen(serious, "case", case_mark()), since)
-    pairs, pair_count = _first_pairs(unseen(table, "pair", F.col("concept_id")))
-    appeared, went = _signal_changes(table, before.where("kind = 'signal'"))
+    survey = study.survey(study.by_reporter(copies=recalled is None, columns=["size(drugs) as drug_count"]))
+    today, serious = signals(study, survey), _serious(study, survey, drugs, since, recalled)
+    orphans = _orphans(study, survey, since)
+    before = chosen(_worked_out(study, survey, since)) if recalled is None else recalled
+    table, (marks, first) = chosen(today()), serious()
+
+    cases = [_serious_case(row, since, study.settings.text) for row in in_full(study, first)]
+    case_count = int(marks.is_unseen.sum())
+    pairs, pair_count = _first_pairs(table, before[before.kind == "pair"])
+    appeared, went = _signal_changes(table, before[before.kind == "signal"])
     totals = Totals(
         serious_cases=case_count,
         first_pairs=pair_count,
@@ -49,7 +52,7 @@ def read_changes(study: Study, since: int, recalled: DataFrame | None) -> tuple[
         signals_went=len(went),
     )
     read, deleted = (sum(getattr(run.counts, name) for run in runs) for name in ("rows_read", "deleted"))
-    trouble = list(_trouble(study, runs, since))
+    trouble = list(_trouble(study, runs, since, orphans()))
     shown = _concealer(study, {item.drug for items in (cases, pairs, appeared, went) for item in items})
     digest = Digest(
         summary=_summary(since, len(study.manifest.runs), totals, trouble, read),
@@ -67,67 +70,102 @@ def read_changes(study: Study, since: int, recalled: DataFrame | None) -> tuple[
         trouble=trouble,
         notes=list(_notes(study, since, deleted, is_exact=recalled is not None)),
     )
-    return digest, seen(serious, table, table)
+    return digest, seen(marks, table, table)
 
 
-def _worked_out(study: Study, serious: DataFrame, since: int) -> DataFrame:
-    """What a digest of that run would have seen, as far as today's posts can tell."""
-    if not since:
-        return read_files(study.spark, [], SEEN)
-    is_as_it_was = F.col("changed_run") <= since
-    pairs = study.hits().where(is_as_it_was & (F.col("role") == "reaction") & F.col("drug").isNotNull())
-    earlier = compared(study, until=since).join(F.broadcast(study.concepts), "concept_id")
-    return seen(serious.where(is_as_it_was), pairs, earlier)
+def _worked_out(study: Study, survey: Survey, since: int) -> pd.DataFrame:
+    """The pairs and signals that a digest of that run would have seen, as far as today's posts can tell."""
+
+    def pairs_of(shard: Shard) -> list[pd.DataFrame]:
+        links = shard.inline("links")
+        is_a_pair = (links.changed_run <= since) & (links.role == "reaction") & (links.drug != "")
+        return [links.loc[is_a_pair, PAIR].drop_duplicates()]
+
+    pairs, earlier = survey.ask(pairs_of, pd.DataFrame.drop_duplicates), compared(study, survey, until=since)
+    return seen(pd.DataFrame(columns=["drug", "mark"]), pairs()[0], earlier())
 
 
-def _serious_cases(study: Study, new: DataFrame, since: int) -> tuple[list[SeriousCase], int]:
-    """Deaths first, and then those with a reaction that the label lacks."""
-    order = F.expr("struct(not outcome <=> 'died', coalesce(size(unlabelled), 0) <= 0, drug, case_id)")
-    first = new.withColumn("order", order).orderBy("order").limit(MOST_CASES)
-    posts = study.stored.select(post_key(), "site", "post_id", "url", *quotable_words())
-    rows = sorted(posts.join(F.broadcast(first), "key").collect(), key=lambda row: row.order)
-    found = [_serious_case(row, since, study.settings.text) for row in rows]
-    return found, new.count() if len(found) == MOST_CASES else len(found)
+def _serious(
+    study: Study, survey: Survey, drugs: list[str], since: int, recalled: pd.DataFrame | None
+) -> Callable[[], list[pd.DataFrame]]:
+    """The mark of every serious case, and the gravest of those that no digest has told of."""
+    labels, told = study.labels, None if recalled is None else set(recalled.id[recalled.kind == "case"])
+    gravest = partial(first_rows, by=["gravity", "drug", "case_id"], most=MOST_CASES)
+
+    def of_shard(shard: Shard) -> list[pd.DataFrame]:
+        cases = standing_cases(shard, labels)
+        cases = cases[cases.serious & (cases.drug.isin(drugs) | (not drugs))]
+        mark = cases.case_id + "-" + cases.wording  # a case whose words were edited is another
+        is_unseen = cases.changed_run > since if told is None else ~mark.isin(told)
+        marks = cases[["drug"]].assign(mark=mark, is_unseen=is_unseen)
+        return [marks, gravest(cases.loc[is_unseen, [*FOR_SHOWING, "gravity", "drug"]])]
+
+    return survey.ask(of_shard, lambda marks: marks, gravest)
+
+
+def _orphans(study: Study, survey: Survey, since: int) -> Callable[[], int]:
+    """How many new posts have a serious reaction and no drug."""
+    serious = study.serious
+
+    def of_shard(shard: Shard) -> list[pd.DataFrame]:
+        links = shard.links
+        is_grave = (links.changed_run > since) & (links.role == "reaction") & links.concept_id.isin(serious)
+        drug_counts = shard.posts.drug_count.iloc[links.post[is_grave].unique()]
+        return [pd.DataFrame({"posts": [(drug_counts == 0).sum()]})]
+
+    answer = survey.ask(of_shard, lambda counts: counts)
+    return lambda: int(answer()[0].posts.sum())
 
 
 def _serious_case(row: Row, since: int, has_text: bool) -> SeriousCase:
-    personal = {name: row[name] for name in ("case_id", "age", "sex", "carer", "dose", "site", "post_id")}
-    phrase = (row.serious_words or "").partition("; ")[0]
-    personal |= {"date": row.day, "url": web_address(row.url), "text": quotation(phrase, row.title, row.text)}
+    personal = {}
+    if has_text:
+        personal = {name: row[name] for name in ("case_id", "age", "sex", "carer", "dose", "site", "post_id")}
+        text = quotation((row.serious_words or "").partition("; ")[0], row.title, row.text)
+        personal |= {"date": row.day, "url": web_address(row.url), "text": text}
     old: Literal["edited", "newly flagged"] = "edited" if row.changed_run > since else "newly flagged"
     return SeriousCase(
         drug=row.drug,
         status=("follow-up" if row.follow_up else "new") if row.first_run > since else old,
         why_serious=row.why_serious,
         reactions=[reaction.name for reaction in row.reactions],
-        unlabelled=row.unlabelled if row.has_label else None,
+        unlabelled=row.unlabelled,
         outcome=row.outcome,
-        **(personal if has_text else {}),
+        **personal,
     )
 
 
-def _first_pairs(new: DataFrame) -> tuple[list[Pair], int]:
-    order = (F.desc("serious"), F.asc_nulls_last("labelled"), F.desc("cases"), "drug", "name")
-    pairs = list(map(_pair, new.orderBy(*order).limit(MOST_PAIRS).collect()))
-    return pairs, new.count() if len(pairs) == MOST_PAIRS else len(pairs)
+def _first_pairs(table: pd.DataFrame, before: pd.DataFrame) -> tuple[list[Pair], int]:
+    known = set(zip(before.drug, before.id, strict=True))
+    new = table.loc[[pair not in known for pair in zip(table.drug, table.concept_id, strict=True)]]
+    return _pairs(_in_order(new, "cases").head(MOST_PAIRS)), len(new)
 
 
-def _signal_changes(table: DataFrame, before: DataFrame) -> tuple[list[Pair], list[Pair]]:
+def _signal_changes(table: pd.DataFrame, before: pd.DataFrame) -> tuple[list[Pair], list[Pair]]:
     """Those that appeared, and those that went."""
-    earlier = before.selectExpr("drug", "id as concept_id", "name as earlier_name")
-    changed = table.join(earlier, ["drug", "concept_id"], "full").where(
-        "coalesce(signal, false) = (earlier_name is null)"
+    earlier = before.rename(columns={"id": "concept_id", "name": "earlier_name"})
+    both = table.astype({"signal": "boolean", "serious": "boolean"}).merge(earlier, how="outer", on=PAIR)
+    is_signal, was_one = both.signal.fillna(False), both.earlier_name.notna()
+    both["name"] = both.name.where(both.name.notna(), both.earlier_name)
+    appeared, went = (
+        _in_order(both[rows], "ic_low") for rows in (is_signal & ~was_one, was_one & ~is_signal)
     )
-    order = (F.desc("serious"), F.asc_nulls_last("labelled"), F.desc("ic_low"), "drug", "name")
-    rows = changed.withColumn("name", F.coalesce("name", "earlier_name")).orderBy(*order).collect()
-    return [_pair(row) for row in rows if row.signal], [_pair(row) for row in rows if not row.signal]
+    return _pairs(appeared), _pairs(went)
 
 
-def _pair(row: Row) -> Pair:
-    return Pair.model_validate({name: value for name, value in row.asDict().items() if value is not None})
+def _in_order(pairs: pd.DataFrame, size: str) -> pd.DataFrame:
+    order = {"serious": False, "labelled": True, size: False, "drug": True, "name": True}
+    return pairs.sort_values(list(order), ascending=list(order.values()))
 
 
-def _trouble(study: Study, runs: Sequence[Run], since: int) -> Iterator[str]:
+def _pairs(table: pd.DataFrame) -> list[Pair]:
+    rows: list[dict[str, Any]] = table[list(Pair.model_fields)].astype(object).to_dict("records")
+    return [
+        Pair.model_validate({name: value for name, value in row.items() if pd.notna(value)}) for row in rows
+    ]
+
+
+def _trouble(study: Study, runs: Sequence[Run], since: int, orphans: int) -> Iterator[str]:
     # From the table, which holds a row once, though a folder of dumps may give it every night.
     if any(run.counts.rejected for run in runs):
         for row in rejections(study, since, harmless=False):
@@ -140,17 +178,7 @@ def _trouble(study: Study, runs: Sequence[Run], since: int) -> Iterator[str]:
             yield f"In run {run.run}, most posts ({counts.not_english:,}) were not in English, and were not read."
         if (found := drift(run, study.manifest.runs)).drifted:
             yield f"In run {run.run}, {found.rate:.0%} of problems had no concept, where {found.usual:.0%} is usual."
-    is_grave = F.exists(
-        "links",
-        lambda link: (
-            link["drug"].isNull()
-            & (link["role"] == "reaction")
-            & link["concept_id"].isin(sorted(study.serious & study.mentioned))
-        ),
-    )
-    if orphans := study.posts.where(
-        (F.col("changed_run") > since) & ~F.col("is_copy") & (F.size("drugs") == 0) & is_grave
-    ).count():
+    if orphans:
         yield (
             f"{counted(orphans, 'post')} with a serious reaction named no drug that mcn knows. "
             "`mcn export links --role reaction` lists such reactions with no drug."
@@ -193,13 +221,9 @@ def _summary(since: int, last: int, totals: Totals, trouble: list[str], read: in
 
 
 def _concealer(study: Study, drugs: set[str]) -> Callable[[list[_Item]], list[_Item]]:
-    """A name that no list knows is what a patient typed, so with no text it needs as many people as a phrase."""
-    typed = [] if study.settings.text else [d for d in drugs if study.drug_names.resolve(d).how == "as given"]
-    rare = set(typed)
-    if typed:
-        uses = study.posts.select("key", "author", F.explode("drugs").alias("drug")).where(
-            F.col("drug").isin(typed)
-        )
-        people = uses.groupBy("drug").agg(statistics.people()).collect()
-        rare -= {drug for drug, count in people if count >= study.config.mining.min_phrase_posts}
+    rare = {drug for drug in drugs if not study.may_name(drug, people=1)}
+    if rare:
+        uses = study.linked.select("key", "author", F.explode("drugs").alias("drug"))
+        people = uses.where(F.col("drug").isin(sorted(rare))).groupBy("drug").agg(statistics.people())
+        rare -= {drug for drug, count in people.collect() if study.may_name(drug, count)}
     return lambda items: [i.model_copy(update={"drug": _UNNAMED}) if i.drug in rare else i for i in items]

@@ -8,13 +8,12 @@ import logging
 import re
 import uuid
 
+import pandas as pd
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
-from pyspark.sql import functions as F
 
+from mcn_lib.errors import InputError
 from mcn_lib.files import storage
 from mcn_lib.reporting.study import Study
-from mcn_lib.spark.frames import read_files
 
 log = logging.getLogger("mcn")
 
@@ -34,16 +33,14 @@ _NO_BEARING = {
 _NOTES_KEPT = 35
 
 
-def seen(cases: DataFrame, pairs: DataFrame, signals: DataFrame) -> DataFrame:
-    """A case whose words were edited is another."""
-    of_cases = cases.where("serious").select(F.lit("case"), "drug", case_mark(), F.lit(None))
-    of_pairs = pairs.select(F.lit("pair"), "drug", "concept_id", F.lit(None))
-    of_signals = signals.where("signal").select(F.lit("signal"), "drug", "concept_id", "name")
-    return of_signals.toDF(*SEEN.names).union(of_pairs).union(of_cases)
-
-
-def case_mark() -> Column:
-    return F.concat_ws("-", "case_id", "wording")
+def seen(cases: pd.DataFrame, pairs: pd.DataFrame, signals: pd.DataFrame) -> pd.DataFrame:
+    of_kind = {
+        "signal": signals.loc[signals.signal, ["drug", "concept_id", "name"]],
+        "pair": pairs[["drug", "concept_id"]].assign(name=None),
+        "case": cases[["drug", "mark"]].assign(name=None),
+    }
+    rows = [table.set_axis(SEEN.names[1:], axis=1).assign(kind=kind) for kind, table in of_kind.items()]
+    return pd.concat(rows, ignore_index=True)
 
 
 class Memory:
@@ -61,21 +58,23 @@ class Memory:
         """The latest earlier run that had a digest, so that a repeated job loses no case. Else the last but one."""
         return max((run for run in self._runs if run < self._run), default=self._run - 1)
 
-    def recall(self, run: int) -> DataFrame | None:
+    def recall(self, run: int) -> pd.DataFrame | None:
         if run not in self._runs:
             return None
         files = json.loads((self._folder / f"{run:08}.json").read_bytes())["files"]
-        return read_files(self._study.spark, (self._folder / name for name in files), SEEN)
+        return pd.concat(
+            [storage.read_table(self._folder / name).to_pandas() for name in files], ignore_index=True
+        )
 
-    def note(self, today: DataFrame) -> None:
+    def note(self, today: pd.DataFrame) -> None:
         name = f"{self._run:08}"
         try:
             folder = storage.make_folder(self._folder / f"{name}-{uuid.uuid4().hex}")
-        except OSError as error:
-            log.warning("%s cannot note this digest for the next: %s", self._study.out, error.strerror)
+        except InputError as error:
+            log.warning("This digest is not noted for the next. %s", error)
             return
-        today.coalesce(self._study.partitions).write.mode("append").parquet(storage.spark_uri(folder))
-        files = [f"{folder.name}/{file.name}" for file in storage.written_parquet(folder)]
+        storage.write_table(folder / "seen.parquet", pa.Table.from_pandas(today, SEEN, preserve_index=False))
+        files = [f"{folder.name}/seen.parquet"]
         storage.write_json(self._folder / f"{name}.json", {"format_version": _FORMAT_VERSION, "files": files})
         old = tuple(f"{run:08}" for run in self._runs[:-_NOTES_KEPT])
         for other in sorted(storage.names(self._folder), reverse=True):

@@ -4,9 +4,11 @@ import json
 import re
 import zlib
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from mcn_lib.collector import collector_paused
+from mcn_lib.files import storage
 from mcn_lib.reporting.drugs.column import resolved
 from mcn_lib.reporting.drugs.entries import Entry, Resolution, is_everyday, name_key
 from mcn_lib.reporting.drugs.library import library_entries
@@ -32,6 +34,7 @@ class DrugNames:
 
     def __init__(self, own_names: Mapping[str, str | None], rxnorm: Mapping[str, str] | None = None) -> None:
         self._use(_matcher(own_names, rxnorm or {}) if own_names or rxnorm else _default_matcher())
+        self.fingerprint = storage.digest(list(own_names.items()), dict(rxnorm or {}))
 
     def resolve(self, name: str) -> Resolution:
         return self._resolved(name)
@@ -55,22 +58,14 @@ class DrugNames:
         return [Named(span, drug) for span, (drug, _) in self.resolve_text(tokens) if drug]
 
     def __getstate__(self) -> bytes:
-        return self._packed
+        return _packed(self._matcher)
 
     def __setstate__(self, packed: bytes) -> None:
         self._use(_unpacked(packed))
-        self._packed = packed
 
     def _use(self, matcher: Matcher) -> None:
         self._matcher = matcher
         self._resolved = lru_cache(_REMEMBERED_NAMES)(lambda name: resolved(name, matcher))
-
-    @cached_property
-    def _packed(self) -> bytes:
-        names_of: dict[Entry, list[str]] = {}
-        for key, entry in self._matcher.entries.items():
-            names_of.setdefault(entry, []).append(key)
-        return zlib.compress(json.dumps(list(names_of.items()), separators=(",", ":")).encode())
 
 
 def load_drug_names(settings: DrugSettings) -> DrugNames:
@@ -78,6 +73,7 @@ def load_drug_names(settings: DrugSettings) -> DrugNames:
 
 
 @cache
+@collector_paused()
 def _default_matcher() -> Matcher:
     return Matcher(library_entries() | shipped_entries())
 
@@ -98,6 +94,15 @@ def _of_rxnorm(key: str, drug: str, known: Entry | None) -> Entry:
 
 
 @lru_cache(2)
+def _packed(matcher: Matcher) -> bytes:
+    names_of: dict[Entry, list[str]] = {}
+    for key, entry in matcher.entries.items():
+        names_of.setdefault(entry, []).append(key)
+    return zlib.compress(json.dumps(list(names_of.items()), separators=(",", ":")).encode(), 1)
+
+
+@lru_cache(2)
+@collector_paused()
 def _unpacked(packed: bytes) -> Matcher:
     """A worker gets the same bytes with each task, and keeps what it has learnt of spellings."""
     groups: list[Any] = json.loads(zlib.decompress(packed))

@@ -14,11 +14,12 @@ from upath import UPath
 from mcn_lib.files import storage
 from mcn_lib.reporting.destinations import check_report
 from mcn_lib.reporting.page.budget import Cell, as_json, clipped, first_that_fit, fitted
-from mcn_lib.reporting.page.cases import Cases, read_cases
+from mcn_lib.reporting.page.cases import Cases, ask_for_cases
 from mcn_lib.reporting.page.cells import read_cells
 from mcn_lib.reporting.page.health import read_health
-from mcn_lib.reporting.page.scopes import read_scopes
+from mcn_lib.reporting.page.scopes import read_posts, read_scopes
 from mcn_lib.reporting.study import Study
+from mcn_lib.spark.frames import kept
 from mcn_lib.spark.progress import watch
 from mcn_lib.version import __version__
 
@@ -46,11 +47,12 @@ _NO_CASES = Cases([], [], [], {})
 def write_report(study: Study, path: UPath) -> UPath:
     check_report(path)
     storage.make_folder(path.parent)
-    with watch(study.spark, "reporting"):
-        scopes = read_scopes(study)
-        cells, sizes = read_cells(study, scopes)
-        cases = read_cases(study, scopes)
-        facts = {**_about(study), **scopes.as_shown(), **sizes, "health": read_health(study)}
+    with watch(study.spark, "reporting"), kept(read_posts(study)) as posts:
+        scopes = read_scopes(study, posts)
+        survey = study.survey(scopes.surveyed(posts))
+        asked = ask_for_cases(study, scopes, survey)
+        cells, sizes = read_cells(study, scopes, survey)
+        cases, facts = asked(), {**_about(study), **sizes, "health": read_health(study)}
     content = page(facts, cells, cases)
     with storage.replacing(path) as stream:
         stream.write(content)

@@ -1,21 +1,27 @@
 """The report's serious cases, and why people stop, with some of those who say so."""
 
+from collections.abc import Callable, Mapping, Set
+from functools import partial
 from typing import Any, NamedTuple
 
-from pyspark.sql import DataFrame, Row, Window
-from pyspark.sql import functions as F
+import pandas as pd
+from pyspark.sql import Row
 
-from mcn_lib.reporting.cases.listing import NOT_STATED, each_case, stops
+from mcn_lib.reporting.cases.choosing import FOR_SHOWING, in_full, standing_cases
+from mcn_lib.reporting.cases.listing import NOT_STATED
 from mcn_lib.reporting.excerpts import quotation, web_address
 from mcn_lib.reporting.page.budget import clipped
 from mcn_lib.reporting.page.examples import source
 from mcn_lib.reporting.page.scopes import Scopes
-from mcn_lib.reporting.passages import quotable_words
+from mcn_lib.reporting.shards import UNDATED, Shard, first_rows, summed
 from mcn_lib.reporting.study import Study
-from mcn_lib.scoring.ledger import post_key
+from mcn_lib.reporting.survey import Survey
 
 _MOST_SERIOUS, _MOST_STOPPED, _MOST_OF_A_REASON, _MOST_REASONS, _MOST_REACTIONS = 2000, 1000, 5, 25, 30
 _UNNAMED = "A drug that this copy does not name"
+_SHOWN, _REASON = [*FOR_SHOWING, "own_scope", "is_new"], ["scope", "reason"]
+
+_most_serious = partial(first_rows, by=["is_old", "gravity", "days_before", "case_id"], most=_MOST_SERIOUS)
 
 
 class Cases(NamedTuple):
@@ -29,69 +35,80 @@ class Cases(NamedTuple):
     """For each scope, its serious cases, the new ones among those, and the people who stopped."""
 
 
-def read_cases(study: Study, scopes: Scopes) -> Cases:
-    last_run = len(study.manifest.runs)
-    cases = each_case(study).where("serious or stopped").withColumn("scope", scopes.of_drug(F.col("drug")))
-    cases = cases.where("scope is not null") if study.settings.drugs else cases
-    is_new = (F.col("changed_run") == last_run) & F.lit(last_run > 1)
-    cases = study.kept(cases.withColumn("is_new", is_new))
-    in_scopes = cases.withColumn("scope", F.explode(F.array(F.lit(0), "scope"))).where("scope is not null")
-
-    counts = (
-        "count_if(serious)",
-        "count_if(serious and is_new)",
-        "count(distinct if(stopped, reporter, null))",
+def ask_for_cases(study: Study, scopes: Scopes, survey: Survey) -> Callable[[], Cases]:
+    settings = study.settings
+    question = partial(
+        _of_shard, study.labels, scopes.of_drugs, bool(settings.drugs), len(study.manifest.runs)
     )
-    totals = {scope: rest for scope, *rest in in_scopes.groupBy("scope").agg(*map(F.expr, counts)).collect()}
-    order = F.expr("""struct(not is_new, not outcome <=> 'died', coalesce(size(unlabelled), 0) <= 0,
-        -coalesce(unix_date(day), 0), case_id)""")
-    listed = cases.where("serious").withColumn("order", order).orderBy("order").limit(_MOST_SERIOUS)
-    if study.settings.text:
-        listed = listed.unionByName(cases.join(_telling_why(study, in_scopes), "case_id"), True)
-        posts = study.stored.select(
-            post_key(), "site", "forum", "post_id", "url", "condition", *quotable_words()
+    sums = (partial(summed, by=by) for by in (["scope"], _REASON, _REASON))
+    answer = survey.ask(question, *sums, _most_serious, _first_of_a_reason)
+
+    def cases() -> Cases:
+        totals, reasons, people, serious, telling = answer()
+        stopped = _telling_why(telling, people[people.people >= settings.min_posts])
+        stopped = stopped if settings.text else stopped[:0]
+        shown = [_case(row, study) for row in in_full(study, pd.concat([serious[_SHOWN], stopped[_SHOWN]]))]
+        reasons = reasons[reasons.people >= settings.min_posts].sort_values(
+            ["people", "reason"], ascending=[False, True]
         )
-        listed = posts.join(F.broadcast(listed), "key")
-    rows = listed.collect()
-    serious = sorted((row for row in rows if row.order), key=lambda row: row.order)
-    stopped = sorted((row for row in rows if not row.order), key=lambda row: (row.wait, row.case_id))
-    return Cases(
-        [_case(row, study) for row in serious],
-        [_case(row, study) for row in stopped],
-        _reasons(study, in_scopes),
-        totals,
+        reasons = reasons.assign(turn=reasons.groupby("scope").cumcount()).sort_values(["turn", "scope"])
+        return Cases(
+            shown[: len(serious)],
+            shown[len(serious) :],
+            [
+                [r.scope, clipped(r.reason), r.people]
+                for r in reasons[reasons.turn < _MOST_REASONS].itertuples()
+            ],
+            {scope: counts for scope, *counts in totals.itertuples(index=False)},
+        )
+
+    return cases
+
+
+def _of_shard(
+    labels: Mapping[str, Set[str]], scopes: Mapping[str, int], only_those: bool, last_run: int, shard: Shard
+) -> list[pd.DataFrame]:
+    cases = standing_cases(shard, labels)
+    cases = cases.assign(
+        own_scope=pd.Series([scopes.get(drug, 0) for drug in cases.drug], cases.index, "int64"),
+        is_new=(cases.changed_run == last_run) & (last_run > 1),
     )
-
-
-def _reasons(study: Study, in_scopes: DataFrame) -> list[list[Any]]:
-    rank = F.row_number().over(Window.partitionBy("drug").orderBy(F.desc("cases"), "reason"))
-    rows = (
-        stops(in_scopes.withColumn("drug", F.col("scope")))
-        .where(F.col("cases") >= study.settings.min_posts)
-        .withColumn("rank", rank)
-        .where(F.col("rank") <= _MOST_REASONS)
-        .collect()
+    cases = cases[(cases.serious | cases.stopped) & ((cases.own_scope > 0) | (not only_those))]
+    of_drugs = cases[cases.own_scope > 0]
+    in_scopes = pd.concat(
+        [cases.assign(scope=0), of_drugs.assign(scope=of_drugs.own_scope)], ignore_index=True
     )
-    rows.sort(key=lambda row: (row.rank, row.drug))
-    return [[row.drug, clipped(row.reason), row.cases] for row in rows]
+    counts = {"serious": in_scopes.serious, "new": in_scopes.serious & in_scopes.is_new}
+    counts["stopped"] = in_scopes.stopped & ~in_scopes.duplicated(["scope", "reporter", "stopped"])
 
-
-def _telling_why(study: Study, in_scopes: DataFrame) -> DataFrame:
-    """The `case_id` and `wait` of a few cases for each scope and reason, drawn by that id, which is a hash."""
-    reason = Window.partitionBy("scope", "reason")
-    return (
-        in_scopes.where("stopped")
-        .select("scope", "reporter", "case_id", F.explode_outer("stop_reason").alias("reason"))
-        .groupBy("scope", "reason", "reporter")
-        .agg(F.min("case_id").alias("case_id"))
-        .withColumn("people", F.count("*").over(reason))
-        .withColumn("turn", F.row_number().over(reason.orderBy("case_id")))
-        .where((F.col("people") >= study.settings.min_posts) & (F.col("turn") <= _MOST_OF_A_REASON))
-        .groupBy("case_id")
-        .agg(F.expr("min(turn - 1 + turn / people)").alias("wait"))
-        .orderBy("wait", "case_id")
-        .limit(_MOST_STOPPED)
+    # A case that gives no reason is an example of that, though its reporter counts for it only if none of theirs does.
+    given = in_scopes[in_scopes.stopped].explode("stop_reason").rename(columns={"stop_reason": "reason"})
+    given = given.assign(reason=given.reason.where(given.reason.notna(), ""), people=1).sort_values("case_id")
+    given = given.drop_duplicates([*_REASON, "reporter"])
+    counted = given[(given.reason != "") | ~given.duplicated(["scope", "reporter"], keep=False)]
+    counted = counted.assign(reason=counted.reason.where(counted.reason != "", NOT_STATED))
+    serious = cases[cases.serious]
+    serious = serious[[*_SHOWN, "gravity"]].assign(
+        is_old=~serious.is_new, days_before=-serious.day.where(serious.day != UNDATED, 0)
     )
+    return [
+        summed(in_scopes[["scope"]].assign(**counts), ["scope"]),
+        *(summed(rows[[*_REASON, "people"]], _REASON) for rows in (counted, given)),
+        _most_serious(serious),
+        _first_of_a_reason(given[[*_REASON, *_SHOWN]]),
+    ]
+
+
+def _first_of_a_reason(cases: pd.DataFrame) -> pd.DataFrame:
+    """Drawn by their ids, which are hashes."""
+    return cases.sort_values("case_id").groupby(_REASON).head(_MOST_OF_A_REASON)
+
+
+def _telling_why(cases: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """One for each scope and reason, the commonest first, and then a second."""
+    cases = cases.assign(turn=cases.groupby(_REASON).cumcount() + 1).merge(people, on=_REASON)
+    waiting = cases.assign(wait=cases.turn - 1 + cases.turn / cases.people).sort_values(["wait", "case_id"])
+    return waiting.drop_duplicates("case_id").head(_MOST_STOPPED)
 
 
 def _case(row: Row, study: Study) -> dict[str, Any]:
@@ -99,8 +116,8 @@ def _case(row: Row, study: Study) -> dict[str, Any]:
     has_text, unlabelled = study.settings.text, row.unlabelled or []
     is_edited = row.first_run < row.changed_run
     case = {
-        "scope": row.scope,
-        "drug": None if row.scope else clipped(row.drug) if has_text else _UNNAMED,
+        "scope": row.own_scope,
+        "drug": None if row.own_scope else clipped(row.drug) if has_text else _UNNAMED,
         "status": row.is_new and ("edited" if is_edited else "new"),
         "followUp": row.follow_up,
         "review": row.review,
@@ -117,7 +134,7 @@ def _case(row: Row, study: Study) -> dict[str, Any]:
         # Words that the quotation hides, such as an address, must not come back as marks.
         marks = [words for words in dict.fromkeys(grave + said) if words in text]
         case |= {"id": row.case_id, "day": row.day and str(row.day), "text": text, "marks": marks}
-        case |= {"source": source(row), "url": web_address(row.url), "carer": row.carer}
+        case |= {"source": source(row.asDict()), "url": web_address(row.url), "carer": row.carer}
         for name in ("age", "sex", "dose", "onset", "condition"):
             case[name] = row[name] and quotation(None, None, clipped(row[name]))
     return {name: value for name, value in case.items() if value}

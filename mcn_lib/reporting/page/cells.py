@@ -1,100 +1,81 @@
-"""The report's rows. A view is a scope, a role and a level, and a cell is a concept in a view."""
+"""The report's rows. A cell is a concept in a view, which is a scope, a role and a level."""
 
-from collections import Counter
-from functools import cache, reduce
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
-from pyspark.sql import DataFrame, Row, Window
-from pyspark.sql import functions as F
+import numpy as np
+import pandas as pd
 
 from mcn_lib.reporting import statistics
 from mcn_lib.reporting.disproportion import MEASURES, SIZES
 from mcn_lib.reporting.hierarchy import organ_class, rolls_up_to
 from mcn_lib.reporting.page.budget import Cell, Concept, clipped
 from mcn_lib.reporting.page.examples import read_examples
-from mcn_lib.reporting.page.scopes import Scopes
+from mcn_lib.reporting.page.scopes import ANY_TIME, Scopes
+from mcn_lib.reporting.page.views import LEVELS, Views, drawn
+from mcn_lib.reporting.shards import UNDATED, summed
 from mcn_lib.reporting.signals import signals
-from mcn_lib.reporting.study import Level, Study
+from mcn_lib.reporting.study import Study
+from mcn_lib.reporting.survey import Survey
 from mcn_lib.terminology import Terminology
 
 MOST_CELLS = 30_000
 
-_LEVELS: tuple[Level, ...] = ("concept", "grouped", "rolled_up")
 _MOST_URGENT, _MOST_SYNONYMS, _MOST_GROUPS = 4000, 6, 10
 _SHARE_OF_AN_ECHO = 0.9
-_OF_A_PAIR = (
-    *("urgency", "signal", "serious", "labelled", "indication", "is_new", "first_seen", "serious_cases"),
-    *(*SIZES, "expected", *MEASURES),
-)
+_VIEW = ["scope", "view_role", "level"]
+_PLACE = [*_VIEW, "concept_id"]
+_FLAGS = ("signal", "serious", "labelled", "indication", "is_new")
+_OF_A_PAIR = ["urgency", *_FLAGS, "first_seen", "serious_cases", *SIZES, "expected", *MEASURES]
+_WHOLE = ("urgency", *_FLAGS, "serious_cases", *SIZES)
 
 
-class _Place(NamedTuple):
-    scope: int
-    view_role: str
-    level: int
-    concept_id: str
+def read_cells(study: Study, scopes: Scopes, survey: Survey) -> tuple[list[Cell], dict[str, Any]]:
+    """The cells, most wanted first, and facts: the scopes, and how many cells a file of any size would hold."""
+    views, pairs = _views(study, scopes), _pairs(study, scopes, survey)
+    sums = (partial(summed, by=by) for by in (["place"], ["scope", "period"], ["scope", "month"]))
+    counts, by_period, by_month = survey.ask(views.counts, *sums)()
+    chosen = _most_wanted(study, counts.assign(**views.parts(counts.place.to_numpy())), pairs(), by_period)
 
-
-def read_cells(study: Study, scopes: Scopes) -> tuple[list[Cell], dict[str, Any]]:
-    """The cells, most wanted first, and how many there would be in a file of any size."""
-    hits, population = _hits(study, scopes), scopes.population(study.posts)
-    counts = _most_wanted(study, scopes, population, hits)
-
-    columns = "cell int, scope int, view_role string, level int, concept_id string"
-    numbered = [(number, *_place(row)) for number, row in enumerate(counts)]
-    chosen = F.broadcast(study.spark.createDataFrame(numbered, columns).coalesce(1))
-    link = F.struct("day", "key", "field", "start", "end", "drug", "role")
-    by_month = study.kept(
-        hits.join(chosen, list(_Place._fields))
-        .repartition(study.partitions, "cell")
-        .groupBy("cell", "scope", "reporter", "is_copy", "month_number", scopes.periods.of_post())
-        .agg(F.min(link).alias("link"), F.max("author").alias("author"))
-    )
-    by_period = by_month.groupBy("cell", "period", "reporter").agg(F.min("link").alias("link"))
-    courses = _courses(by_period, statistics.trends(population, by_month, ["scope"], ["cell"]))
-    examples = read_examples(study, by_period) if study.settings.text else {}
-    echoes, concept = (
-        _echoes(study, counts),
-        cache(lambda id_, name, watched: _concept(study, id_, name, watched)),
-    )
+    question = partial(views.courses, chosen.place.to_numpy(), study.settings.text)
+    courses, offered = survey.ask(question, partial(summed, by=["cell", "period"]), drawn)()
+    series, trends = _by_period(courses, "cell"), _trends(chosen, courses, by_month)
+    examples, echoes = read_examples(study, offered), _echoes(study, chosen)
+    figures = _rounded(chosen.loc[chosen.urgency.notna(), _OF_A_PAIR])
+    concept, names = cache(partial(_concept, study)), chosen.scope.astype(str) + " " + chosen.view_role
+    names += " " + chosen.level.astype(str)
     cells = [
         Cell(
-            concept(row.concept_id, row.name, row.watched),
-            [
-                _view(row),
-                row.posts,
-                scopes.periods.series(dict(courses[number].series)),
-                _rounded(courses[number], "change_per_year", "low", "high", "direction"),
-                _rounded(row, *_OF_A_PAIR),
-                int(_place(row) in echoes),
-            ],
-            examples.get(number, []),
+            concept(id_, name, watched),
+            [view, posts, scopes.periods.series(series[n]), trends.get(n), figures.get(n), int(n in echoes)],
+            examples.get(n, []),
         )
-        for number, row in enumerate(counts)
+        for n, id_, name, watched, posts, view in chosen[["concept_id", "name", "watched", "posts"]]
+        .assign(view=names)
+        .itertuples()
     ]
     return cells, {
-        "eligible": {_view(row): row.eligible for row in counts},
-        "allViews": len(counts) < MOST_CELLS,
-        "urgent": next((row.urgent for row in counts if row.urgency), 0),
+        **scopes.as_shown(_by_period(by_period, "scope")),
+        "eligible": dict(zip(names, chosen.eligible, strict=True)),
+        "allViews": len(chosen) < MOST_CELLS,
+        "urgent": next(iter(chosen.urgent[chosen.urgency.fillna(0) > 0]), 0),
     }
 
 
-def _hits(study: Study, scopes: Scopes) -> DataFrame:
-    levels = [study.hits(level).withColumn("level", F.lit(n)) for n, level in enumerate(_LEVELS)]
-    if study.has_organ_classes:
-        levels[-1] = levels[-1].where("concept_id != mentioned")
-    else:
-        general = too_general(study.terminology, study.mentioned) - set(study.watch_list)
-        levels[-1] = levels[-1].where(~F.col("concept_id").isin(sorted(general)))
-    in_forum = F.when(F.col("view_role") == "any", F.col("of_forum"))
-    return (
-        reduce(DataFrame.unionByName, levels)
-        .where("not is_copy")
-        .withColumns({"of_drug": scopes.of_drug(F.col("drug")), "of_forum": scopes.of_forum()})
-        .withColumn("view_role", F.explode(F.array(F.lit("any"), "role")))
-        .withColumn("scope", F.explode(F.array(F.lit(0), "of_drug", in_forum)))
-        .dropna(subset=["view_role", "scope"])
-    )
+def _views(study: Study, scopes: Scopes) -> Views:
+    general = set() if study.has_organ_classes else too_general(study.terminology, study.mentioned)
+    general -= set(study.watch_list)
+    rows = [
+        (mentioned, number, id_)
+        for number, level in enumerate(LEVELS)
+        for mentioned, id_ in study.counted_for(level)
+        if level != "rolled_up" or not (id_ == mentioned if study.has_organ_classes else id_ in general)
+    ]
+    counted_for = pd.DataFrame(rows, columns=["mentioned", "level", "concept"])
+    numbers, concepts = pd.factorize(counted_for.concept, sort=True)
+    return Views(list(concepts), counted_for.assign(concept=numbers), scopes.of_drugs, scopes.periods)
 
 
 def too_general(terminology: Terminology, mentioned: set[str]) -> set[str]:
@@ -107,63 +88,66 @@ def too_general(terminology: Terminology, mentioned: set[str]) -> set[str]:
     }
 
 
-def _pairs(study: Study, scopes: Scopes) -> DataFrame:
+def _pairs(study: Study, scopes: Scopes, survey: Survey) -> Callable[[], pd.DataFrame]:
     """The signals of concepts and of groups. What needs attention has an `urgency` above 0."""
-    concepts = signals(study).withColumn("level", F.lit(0))
-    groups = [signals(study, "grouped").withColumn("level", F.lit(1))] if study.groups_of else []
-    last_run = len(study.manifest.runs)
-    # Where a group is no signal, its concepts say all. One case that is merely off the label is noise.
-    is_urgent = f"""if(level = 0,
-        signal or serious or is_new or watched or (labelled <=> false and cases >= {study.settings.min_posts}),
-        signal and is_group)"""
-    urgency = """4 + 6 * int(serious) + 4 * int(signal) + 3 * int(is_new) + 3 * int(watched)
-        + 3 * int(level = 0 and labelled <=> false) - 3 * int(indication)"""
-    return (
-        reduce(DataFrame.unionByName, [concepts, *groups])
-        .withColumns(
-            {
-                "scope": scopes.of_drug(F.col("drug")),
-                "view_role": F.lit("reaction"),
-                "is_new": (F.col("first_run") == last_run) & F.lit(last_run > 1),
-                "is_group": F.col("concept_id").isin(sorted(_groups(study))),
-                "first_seen": F.col("first_seen").cast("string"),
-            }
+    tables = [signals(study, survey, level) for level in LEVELS[: 2 if study.groups_of else 1]]
+
+    def table() -> pd.DataFrame:
+        pairs = pd.concat([own().assign(level=level) for level, own in enumerate(tables)], ignore_index=True)
+        pairs = pairs[pairs.drug.isin(scopes.drugs)]
+        last_run, is_concept = len(study.manifest.runs), pairs.level == 0
+        is_new = (pairs.first_run == last_run) & (last_run > 1)
+        is_off_label = is_concept & ~pairs.labelled.fillna(True).astype(bool)
+        # Where a group is no signal, its concepts say all. One case that is merely off the label is noise.
+        is_urgent = np.where(
+            is_concept,
+            pairs.signal
+            | pairs.serious
+            | is_new
+            | pairs.watched
+            | (is_off_label & (pairs.cases >= study.settings.min_posts)),
+            pairs.signal & pairs.concept_id.isin(list(_groups(study))),
         )
-        .withColumn("urgency", F.expr(f"if({is_urgent}, {urgency}, 0)"))
-        .select(*_Place._fields, *_OF_A_PAIR)
-    )
+        urgency = 4 + 6 * pairs.serious + 4 * pairs.signal + 3 * is_new + 3 * pairs.watched
+        urgency += 3 * is_off_label - 3 * pairs.indication
+        return pairs.assign(
+            scope=pairs.drug.map(scopes.of_drugs).astype("int64"),
+            view_role="reaction",
+            is_new=is_new,
+            first_seen=pairs.first_seen.astype(str),
+            urgency=urgency * is_urgent,
+        )[[*_PLACE, *_OF_A_PAIR]].astype(dict.fromkeys(_WHOLE, "Int64"))
+
+    return table
 
 
-def _most_wanted(study: Study, scopes: Scopes, population: DataFrame, hits: DataFrame) -> list[Row]:
+def _most_wanted(
+    study: Study, counts: pd.DataFrame, pairs: pd.DataFrame, people: pd.DataFrame
+) -> pd.DataFrame:
     """What is watched or needs attention, and then the top of every view, deeper into larger and more useful ones."""
-    counted = statistics.counts(population, hits, ["scope"], _Place._fields[1:])
-    is_serious = F.col("concept_id").isin(sorted(study.serious & study.mentioned | _serious_groups(study)))
-    shown = (
-        counted.join(F.broadcast(study.concepts), "concept_id")
-        .join(_pairs(study, scopes), list(_Place._fields), "left")
-        .where(study.is_shown() | is_serious | F.expr("serious or is_new"))
+    about = study.described(study.mentioned)[["concept_id", "name", "watched"]]
+    counts = counts.merge(about, on="concept_id")
+    is_serious = counts.concept_id.isin(study.serious | _serious_groups(study))
+    is_shown = (counts.posts >= study.settings.min_posts) | counts.watched | is_serious
+    marked = counts[_PLACE].merge(
+        pairs.loc[pairs.serious + pairs.is_new > 0, _PLACE], how="left", indicator=True
     )
-    view = Window.partitionBy("scope", "view_role", "level")
-    urgent = Window.partitionBy(F.expr("if(urgency > 0, -1, scope)"))
-    rank = F.row_number().over(view.orderBy(F.desc("posts"), "concept_id"))
-    lesser = "if(view_role in ('any', 'reaction'), 1, 3) * if(level = 2, 3, 1) / pow(total_posts, 0.25)"
-    ranked = shown.withColumns(
-        {
-            "wait": rank * F.expr(lesser),
-            "eligible": F.count("*").over(view),
-            "turn": F.row_number().over(urgent.orderBy(F.desc("urgency"), F.desc("posts"), *_Place._fields)),
-            "urgent": F.count("*").over(urgent),
-        }
+    shown = counts[is_shown | (marked["_merge"] == "both")].merge(pairs, how="left", on=_PLACE)
+    shown = shown.sort_values(["posts", "place"], ascending=[False, True])
+
+    views, totals = shown.groupby(_VIEW), people[people.period == ANY_TIME]
+    roots = {scope: total**0.25 for scope, total in zip(totals.scope, totals.people, strict=True)}
+    lesser = np.where(shown.view_role.isin(["any", "reaction"]), 1, 3) * np.where(shown.level == 2, 3, 1)
+    urgency = shown.urgency.fillna(0).astype("int64")
+    turn = urgency[urgency > 0].rank(method="first", ascending=False)
+    ranked = shown.assign(
+        wait=(views.cumcount() + 1) * (lesser / shown.scope.map(roots)),
+        eligible=views.place.transform("size"),
+        turn=turn[turn <= _MOST_URGENT],
+        urgent=len(turn),
     )
-    is_first = F.expr(f"coalesce(urgency, 0) > 0 and turn <= {_MOST_URGENT}")
-    return (
-        ranked.orderBy(
-            F.desc("watched"), F.when(is_first, F.col("turn")).asc_nulls_last(), "wait", *_Place._fields
-        )
-        .limit(MOST_CELLS)
-        .select(*_Place._fields, "name", "watched", "posts", "eligible", "urgent", *_OF_A_PAIR)
-        .collect()
-    )
+    order = {"watched": False, "turn": True, "wait": True, "place": True}
+    return ranked.sort_values(list(order), ascending=list(order.values()), ignore_index=True).head(MOST_CELLS)
 
 
 def _groups(study: Study) -> dict[str, frozenset[str]]:
@@ -174,28 +158,45 @@ def _serious_groups(study: Study) -> set[str]:
     return {id_ for id_, members in _groups(study).items() if members & study.mentioned <= study.serious}
 
 
-def _courses(by_period: DataFrame, trends: DataFrame) -> dict[int, Row]:
-    """Each cell's `series`, with its trend."""
-    series = by_period.groupBy("cell", "period").count().groupBy("cell")
-    rows = series.agg(F.collect_list(F.struct("period", "count")).alias("series")).join(
-        trends, "cell", "left"
-    )
-    wanted = rows.select("cell", "series", "change_per_year", "low", "high", "direction")
-    return {row.cell: row for row in wanted.collect()}
+def _by_period(counts: pd.DataFrame, owner: str) -> dict[int, dict[int, int]]:
+    found = defaultdict[int, dict[int, int]](dict)
+    for number, period, people in zip(counts[owner], counts.period, counts.people, strict=True):
+        found[number][period] = people
+    return found
 
 
-def _echoes(study: Study, counts: list[Row]) -> set[_Place]:
+def _trends(cells: pd.DataFrame, courses: pd.DataFrame, by_month: pd.DataFrame) -> dict[int, list[Any]]:
+    """For the cells that have one: the change in a year, its bounds and its direction."""
+    dated = by_month[by_month.month != UNDATED]
+    dated = dated[dated.duplicated("scope", keep=False)]
+
+    def total(values: pd.Series) -> pd.Series:
+        return (values * dated.people).groupby(dated.scope).sum()
+
+    people = dated.groupby("scope").people.sum()
+    mean = total(dated.month) / people / 12
+    squares = total((dated.month / 12 - dated.scope.map(mean)) ** 2)
+    own = courses.groupby("cell")[["months", "sum_of_months"]].sum().join(cells.scope)
+    own = own[(own.months > 0) & own.scope.isin(people.index)]
+    of_scope = (own.scope.map(figure) for figure in (people, mean, squares))
+    slope, low, high, is_clear = statistics.trend(own.months, own.sum_of_months / own.months / 12, *of_scope)
+    direction = np.where(is_clear, np.where(slope > 0, "rising", "falling"), None)
+    return _rounded(pd.DataFrame({"slope": slope, "low": low, "high": high, "direction": direction}))
+
+
+def _echoes(study: Study, cells: pd.DataFrame) -> set[int]:
     """A broader concept with hardly more people than one of its children says nothing new."""
-    terminology = study.terminology
-    posts = {_place(row): row.posts for row in counts if _LEVELS[row.level] == "rolled_up"}
+    terminology, rolled_up = study.terminology, cells[cells.level == LEVELS.index("rolled_up")]
+    found = {(c.scope, c.view_role, c.concept_id): c for c in rolled_up[[*_PLACE, "posts"]].itertuples()}
+    ancestors = cache(terminology.ancestors)
     return {
-        above
-        for place, count in posts.items()
-        for parent in terminology.nodes[place.concept_id].parents
-        if (above := place._replace(concept_id=parent)) in posts
-        and count >= _SHARE_OF_AN_ECHO * posts[above]
+        above.Index
+        for (scope, role, id_), cell in found.items()
+        for parent in terminology.nodes[id_].parents
+        if (above := found.get((scope, role, parent)))
+        and cell.posts >= _SHARE_OF_AN_ECHO * above.posts
         and parent not in study.watch_list
-        and place.concept_id not in terminology.ancestors(parent)
+        and id_ not in ancestors(parent)
     }
 
 
@@ -210,18 +211,7 @@ def _concept(study: Study, id_: str, name: str, watched: bool) -> Concept:
     )
 
 
-def _rounded(row: Row, *names: str) -> list[Any] | None:
-    def short(value: Any) -> Any:
-        if isinstance(value, float):
-            return float(f"{value:.4g}")
-        return int(value) if isinstance(value, bool) else value
-
-    return None if row[names[0]] is None else [short(row[name]) for name in names]
-
-
-def _place(row: Row) -> _Place:
-    return _Place(*(row[name] for name in _Place._fields))
-
-
-def _view(row: Row) -> str:
-    return f"{row.scope} {row.view_role} {row.level}"
+def _rounded(table: pd.DataFrame) -> dict[int, list[Any]]:
+    """Each row as JSON, by its index."""
+    rows = table.astype(object).where(table.notna(), None).itertuples()
+    return {n: [float(f"{v:.4g}") if isinstance(v, float) else v for v in values] for n, *values in rows}

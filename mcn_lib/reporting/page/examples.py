@@ -1,58 +1,71 @@
 """The posts behind the report's rows."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from pyspark.sql import DataFrame, Row, Window
-from pyspark.sql import functions as F
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql.pandas.types import from_arrow_schema
 
-from mcn_lib.reporting.excerpts import READ, excerpt, web_address
+from mcn_lib.reporting.excerpts import READ, Excerpt, excerpt, web_address
 from mcn_lib.reporting.page.budget import Example, clipped
-from mcn_lib.reporting.passages import field_texts, with_passages
+from mcn_lib.reporting.page.scopes import NO_PERIOD
+from mcn_lib.reporting.page.views import OF_A_LINK
+from mcn_lib.reporting.shards import UNDATED, as_date
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.ledger import post_key
 
-_MOST_EXAMPLES, _MOST_OF_A_CELL = 30_000, 30
+_MOST_EXAMPLES = 30_000
+_QUOTED = pa.schema({"quote": pa.int64()} | dict.fromkeys((*Excerpt._fields, "source", "url"), pa.string()))
 
 
-def read_examples(study: Study, by_period: DataFrame) -> dict[int, list[Example]]:
-    """Drawn by a hash, so that none is picked for what it says: one from each period, and then a second.
-
-    `by_period` has a `link` for each cell, period and reporter.
-    """
-    draw = ("is_repeat", F.xxhash64("link.key"))
-    of_reporter = Window.partitionBy("cell", "reporter").orderBy(F.asc_nulls_last("period"))
-    wait = "if(number = 1, 0, cast(cell + 1 as long) * if(turn = 1, 1, number))"
-    drawn = (
-        by_period.withColumn("is_repeat", F.row_number().over(of_reporter) > 1)
-        .withColumn("turn", F.row_number().over(Window.partitionBy("cell", "period").orderBy(*draw)))
-        .where(f"turn = 1 or (turn <= {_MOST_OF_A_CELL} and not is_repeat)")
-        .withColumn("number", F.row_number().over(Window.partitionBy("cell").orderBy("turn", *draw)))
-        .where(f"turn = 1 or number <= {_MOST_OF_A_CELL}")
-        # A mention serves many cells, and its words are fetched once.
-        .groupBy("link", "period", "is_repeat")
-        .agg(F.collect_list(F.array("cell", "number")).alias("places"), F.min(F.expr(wait)).alias("wait"))
-        .orderBy("wait", "link")
-        .limit(_MOST_EXAMPLES)
-        .select("places", "period", "is_repeat", "link.*")
+def read_examples(study: Study, drawn: pd.DataFrame) -> dict[int, list[Example]]:
+    """For each cell, those of `views.drawn` that are among the most wanted."""
+    if drawn.empty:
+        return {}
+    wait = np.where(drawn.number == 1, 0, (drawn.cell + 1) * np.where(drawn.turn == 1, 1, drawn.number))
+    # A mention serves many cells, and its words are fetched once.
+    mentions = drawn.assign(wait=wait).groupby([*OF_A_LINK, "period", "is_repeat"])
+    chosen = mentions.wait.min().reset_index()
+    chosen = (
+        chosen.assign(is_dated=chosen.day != UNDATED).sort_values(["wait", "is_dated"]).head(_MOST_EXAMPLES)
     )
-    posts = study.stored.select(post_key(), "site", "forum", "post_id", "url")
-    rows = with_passages(
-        posts.join(F.broadcast(drawn), "key"),
-        field_texts(study.stored),
-        before=(f"start - {READ}", "start"),
-        span=("start", f"least(`end`, start + {READ})"),
-        after=("`end`", f"`end` + {READ}"),
-    )
-    numbered = defaultdict[int, dict[int, Example]](dict)
-    for row in rows.collect():
-        day, drug = row.day and str(row.day), row.drug and clipped(row.drug)
-        about = (row.period, day, drug, row.role, source(row), web_address(row.url), row.is_repeat)
-        before, span, after = excerpt(row.before, row.span, row.after)
-        example = Example(before, span, after, *about)
-        for cell, number in row.places:
-            numbered[cell][number] = example
-    return {cell: [found[number] for number in sorted(found)] for cell, found in numbered.items()}
+    quotes, examples = _quotes(study, chosen), {}
+    for link in chosen.itertuples():
+        _, before, span, after, place, url = quotes[link.Index]
+        day, drug = as_date(link.day), clipped(link.drug) or None
+        about = (None if link.period == NO_PERIOD else link.period, day and str(day), drug, link.role)
+        examples[link.Index] = Example(before, span, after, *about, place, url, link.is_repeat)
+    uses = drawn[["cell", "number"]].assign(mention=mentions.ngroup())
+    uses = uses[uses.mention.isin(chosen.index)].sort_values("number")
+    found = defaultdict(list)
+    for cell, mention in zip(uses.cell, uses.mention, strict=True):
+        found[cell].append(examples[mention])
+    return found
 
 
-def source(post: Row) -> str:
-    return " · ".join(clipped(part, 60) for part in (post.site, post.forum, post.post_id) if part)
+def source(post: Mapping[str, Any]) -> str:
+    return " · ".join(clipped(post[name], 60) for name in ("site", "forum", "post_id") if post[name])
+
+
+def _quotes(study: Study, links: pd.DataFrame) -> dict[int, tuple[Any, ...]]:
+    """`_QUOTED`, by the links' index."""
+    wanted = defaultdict(list)
+    for number, key, *where in links[["key", "field", "start", "end"]].itertuples():
+        wanted[key].append((number, *where))
+
+    def quote(post: Mapping[str, Any], number: int, field: str, start: int, end: int) -> dict[str, Any]:
+        whole = post[field] or ""
+        found = excerpt(whole[max(start - READ, 0) : start], whole[start:end], whole[end : end + READ])
+        return {"quote": number, **found._asdict(), "source": source(post), "url": web_address(post["url"])}
+
+    def quote_all(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            posts = batch.filter(pa.array([key in wanted for key in batch["key"].to_pylist()], pa.bool_()))
+            rows = [quote(post, *link) for post in posts.to_pylist() for link in wanted[post["key"]]]
+            yield pa.RecordBatch.from_pylist(rows, _QUOTED)
+
+    posts = study.stored.select(post_key(), "site", "forum", "post_id", "url", "title", "text")
+    return {row.quote: row for row in posts.mapInArrow(quote_all, from_arrow_schema(_QUOTED)).collect()}

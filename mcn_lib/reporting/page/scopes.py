@@ -2,21 +2,24 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from mcn_lib.reporting import statistics
-from mcn_lib.reporting.linked import UNKNOWN
+from mcn_lib.reporting.copies import UNKNOWN
 from mcn_lib.reporting.page.budget import clipped
+from mcn_lib.reporting.shards import UNDATED
 from mcn_lib.reporting.study import Study
 
 MOST_DRUGS, MOST_FORUMS, MOST_PERIODS, MOST_NAMES = 1000, 20, 30, 4
+ANY_TIME, NO_PERIOD = -1, MOST_PERIODS
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-_ANY_TIME = -1
 _SURE_OF_A_PLACE = 100
 
 
@@ -38,9 +41,10 @@ class Periods(NamedTuple):
         length = min(last - first + 1, MOST_PERIODS)
         return cls(unit, last + 1 - length, length, last - first >= length)
 
-    def of_post(self) -> Column:
-        period = F.greatest(F.floor(F.col("month_number") / _MONTHS_IN[self.unit]) - self.first, F.lit(0))
-        return F.when(F.col("month_number").isNotNull(), period).alias("period")
+    def of_months(self, months: np.ndarray) -> np.ndarray:
+        return np.where(
+            months == UNDATED, NO_PERIOD, np.maximum(months // _MONTHS_IN[self.unit] - self.first, 0)
+        )
 
     def labels(self) -> list[str]:
         labels = []
@@ -51,9 +55,9 @@ class Periods(NamedTuple):
             )
         return [f"to {labels[0]}", *labels[1:]] if self.has_earlier else labels
 
-    def series(self, posts_by_period: dict[int | None, int]) -> list[int]:
+    def series(self, posts_by_period: Mapping[int, int]) -> list[int]:
         """Those with no date come last."""
-        return [posts_by_period.get(period, 0) for period in (*range(self.length), None)]
+        return [posts_by_period.get(period, 0) for period in (*range(self.length), NO_PERIOD)]
 
 
 @dataclass
@@ -66,63 +70,64 @@ class Scopes:
     drugs_left_out: int
     shown: list[dict[str, Any]]
 
-    def of_drug(self, drug: Column) -> Column:
-        return _number(drug, self.drugs, 1)
+    @property
+    def of_drugs(self) -> dict[str, int]:
+        return {drug: scope for scope, drug in enumerate(self.drugs, 1)}
 
-    def of_forum(self) -> Column:
-        return _number(_forum(), self.forums, 1 + len(self.drugs))
+    def surveyed(self, posts: DataFrame) -> DataFrame:
+        """With the columns that `views` needs. A post that is in no forum's scope has -1."""
+        forum = _number(_forum(), self.forums, 1 + len(self.drugs))
+        return posts.withColumns(
+            {
+                "forum_scope": F.coalesce(forum, F.lit(-1)),
+                "month": F.coalesce("month_number", F.lit(UNDATED)),
+                "draw": F.xxhash64("key"),
+                "drugs": F.arrays_zip(F.col("drugs").alias("drug")),
+            }
+        ).drop("site", "forum", "author", "names", "month_number")
 
-    def population(self, posts: DataFrame) -> DataFrame:
-        every = F.concat(F.array(F.lit(0), self.of_forum()), F.transform("drugs", lambda d: self.of_drug(d)))
-        return posts.withColumn("scope", F.explode(every)).where("scope is not null")
-
-    def as_shown(self) -> dict[str, Any]:
+    def as_shown(self, people: Mapping[int, Mapping[int, int]]) -> dict[str, Any]:
+        """`people` is by scope and period."""
+        scopes = [
+            shown | {"people": people[scope].get(ANY_TIME, 0), "series": self.periods.series(people[scope])}
+            for scope, shown in enumerate(self.shown)
+        ]
         periods = {"periods": self.periods.labels(), "unit": self.periods.unit}
-        return {"scopes": self.shown, "drugsLeftOut": self.drugs_left_out, **periods}
+        return {"scopes": scopes, "drugsLeftOut": self.drugs_left_out, **periods}
 
 
-def read_scopes(study: Study) -> Scopes:
-    posts, settings = study.posts.where("not is_copy"), study.settings
-    # Where a patient typed the drug's name, it is their text.
-    fewest = 1 if settings.text else study.config.mining.min_phrase_posts
-    found = _largest(posts)
+def read_posts(study: Study) -> DataFrame:
+    """All that the report needs of the posts, by reporter and with no copies."""
+    columns = ("site", "forum", "author", "drugs", "names", "month_number")
+    return study.by_reporter(
+        columns=columns, of_link=("field", "start", "end"), of_case=("stopped", "stop_reason")
+    )
+
+
+def read_scopes(study: Study, posts: DataFrame) -> Scopes:
+    settings, found = study.settings, _largest(posts)
     if settings.drugs:
         drugs = study.drugs(settings.drugs, "report.drugs")
         drugs, drug_count = drugs[:MOST_DRUGS], len(drugs)
     else:
         drug_count = found["drug"][0].of_its_kind if found["drug"] else 0
-        drugs = [
-            row.label
-            for row in found["drug"]
-            if row.people >= fewest or study.drug_names.resolve(row.label).how != "as given"
-        ]
+        drugs = [row.label for row in found["drug"] if study.may_name(row.label, row.people)]
     forums = [row.label for row in found["forum"][:MOST_FORUMS]] if len(found["forum"]) > 1 else []
     periods = Periods.covering(*next(((row.first, row.last) for row in found["all"]), (None, None)))
-    scopes = Scopes(drugs, forums, periods, drug_count - len(drugs), [])
-
-    times = F.explode(F.array(F.lit(_ANY_TIME), periods.of_post()))
-    by_period: dict[int, dict[int | None, int]] = defaultdict(dict)
-    for row in statistics.totals(
-        scopes.population(posts).withColumn("period", times), ["scope", "period"]
-    ).collect():
-        by_period[row.scope][row.period] = row.total_posts
-    names = _names(posts, scopes, fewest)
-    labelled = {row.drug for row in study.expected.select("drug").collect()} if settings.expected else set()
+    names = _names(posts, drugs, study.fewest_people)
     # A profile, a blog or a chat is named after a person, and nothing tells those from other forums and sites.
     titles = [forum if settings.text else f"Forum {n}" for n, forum in enumerate(forums, 1)]
     labels = [("all", "All drugs"), *(("drug", d) for d in drugs), *(("forum", f) for f in titles)]
-    for scope, (kind, label) in enumerate(labels):
-        scopes.shown.append(
-            {
-                "kind": kind,
-                "label": clipped(label),
-                "names": names[scope],
-                "people": by_period[scope].get(_ANY_TIME, 0),
-                "series": periods.series(by_period[scope]),
-                "hasLabel": kind == "drug" and label in labelled,
-            }
-        )
-    return scopes
+    shown = [
+        {
+            "kind": kind,
+            "label": clipped(label),
+            "names": names[scope],
+            "hasLabel": kind == "drug" and label in study.labels,
+        }
+        for scope, (kind, label) in enumerate(labels)
+    ]
+    return Scopes(drugs, forums, periods, drug_count - len(drugs), shown)
 
 
 def _forum() -> Column:
@@ -163,13 +168,13 @@ def _largest(posts: DataFrame) -> dict[str, list[Row]]:
     return found
 
 
-def _names(posts: DataFrame, scopes: Scopes, fewest_people: int) -> dict[int, list[str]]:
+def _names(posts: DataFrame, drugs: list[str], fewest_people: int) -> dict[int, list[str]]:
     """What else the posts call each drug, so that a search for a brand finds it."""
     rank = F.row_number().over(Window.partitionBy("scope").orderBy(F.desc("people"), "name"))
     rows = (
         posts.selectExpr("key", "author", "inline(names)")
         .where("lower(name) != lower(drug)")
-        .groupBy(scopes.of_drug(F.col("drug")).alias("scope"), F.initcap("name").alias("name"))
+        .groupBy(_number(F.col("drug"), drugs, 1).alias("scope"), F.initcap("name").alias("name"))
         .agg(statistics.people().alias("people"))
         .where(F.col("scope").isNotNull() & (F.col("people") >= fewest_people))
         .withColumn("rank", rank)
