@@ -100,6 +100,9 @@ def write_scores(out: UPath, posts: int) -> None:
                 "mentions": mentions,
                 "english": True,
                 "abstentions": [],
+                "facts": [],
+                "in_part": number - number % _POSTS_PER_PART,
+                "read_in_run": 1,
             },
             **{
                 "drug": f"drug{rank(500)}",

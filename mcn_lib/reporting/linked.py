@@ -69,7 +69,7 @@ class PostReader(NamedTuple):
         ]
         return {
             **{"drugs": linked.drugs, "names": linked.names, "links": linked.links, "cases": cases},
-            **{"condition": condition_name(post["condition"]), "wording": _wording(post)},
+            **{"condition": condition_name(post["condition"]), "wording": _wording(post, linked.spelled)},
             **{"age": age_band(patient.age), "sex": sex_of(patient.sex), "case_wording": wording},
             "case_stem": case_stem(case_id(post["site"], post["post_id"], "")),
         }
@@ -140,9 +140,8 @@ def _records(lists: pa.ListArray) -> list[list[dict[str, Any]] | None]:
     ]
 
 
-def _wording(post: dict[str, Any]) -> str:
+def _wording(post: dict[str, Any], spelled: list[str]) -> str:
     """The same for copies, whatever their title, case, spacing or markup."""
-    spelled = words(post["text"] or "")
     if len(spelled) >= _FEWEST_WORDS_OF_A_COPY:
         return storage.digest(spelled)
     return storage.digest(spelled, words(post["title"] or ""), post["author"] or post["key"], post["drug"])

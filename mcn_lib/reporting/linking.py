@@ -82,6 +82,8 @@ class Linked(NamedTuple):
     """The drugs in its text, whether or not it counts for them."""
     relatives: list[str]
     speaks_of_self: bool
+    spelled: list[str]
+    """The words of its text, with those that it quotes."""
 
     @property
     def links(self) -> list[Link]:
@@ -91,13 +93,18 @@ class Linked(NamedTuple):
 class _Field:
     def __init__(self, text: str, mentions: list[Row], names: DrugNames) -> None:
         self.text = text
-        self.tokens = tokenize(without_quotes(text))
+        self._unquoted = without_quotes(text)
+        self.tokens = tokenize(self._unquoted)
         self.words = [token.text for token in self.tokens]
         self.mentions = _with_roles(mentions, text)
         self.spans = [span_of(self.tokens, mention["start"], mention["end"]) for mention in mentions]
         # "Insulin resistance" names no drug.
         self.mentioned = covered(self.spans)
-        self.named = [n for n in names.in_text(self.tokens) if self.mentioned.isdisjoint(range(*n.span))]
+        found = names.in_text(self.tokens) if self.tokens else []
+        self.named = [n for n in found if self.mentioned.isdisjoint(range(*n.span))]
+
+    def all_words(self) -> list[str]:
+        return [t.text for t in self.tokens if t.is_word] if self._unquoted == self.text else words(self.text)
 
     def named_in(self, sentence: Span) -> list[Named]:
         first, last = (bisect_left(self.named, edge, key=lambda named: named.span.first) for edge in sentence)
@@ -189,7 +196,8 @@ class Linker:
             [] if patients.are_all_pets(relatives) and not is_own else list(_facts(post, fields, subjects)),
             sorted({drug for drug, _ in named}),
             relatives,
-            any(word in _FIRST_PERSON for field in fields.values() for word in field.words),
+            any(not _FIRST_PERSON.isdisjoint(field.words) for field in fields.values()),
+            fields["text"].all_words(),
         )
 
     def _findings(
@@ -250,6 +258,8 @@ def _with_roles(mentions: list[Row], text: str) -> list[Row]:
 
 def _as_given(field: _Field, given: list[str]) -> list[Named]:
     """An ingredient of the column's drug is that drug, as is the column's word for one that the library lacks."""
+    if not field.words:
+        return []
     named = {
         span: next((own for own in given if ingredients(drug) <= ingredients(own)), drug)
         for span, drug in field.named
@@ -267,7 +277,8 @@ def _as_given(field: _Field, given: list[str]) -> list[Named]:
 
 def _nearest_drugs(field: _Field, mention: Span, sentence: Span, has_default: bool) -> list[str]:
     """Those of "nausea from A", else the last before the mention, else the first after. "A and B" go together."""
-    groups = _joint(field.named_in(sentence), field.words)
+    if not field.named or not (groups := _joint(field.named_in(sentence), field.words)):
+        return []
     earlier = [group for group in groups if group[0].span.first < mention.first]
     later = groups[len(earlier) :]
     between = field.words[mention.last : later[0][0].span.first] if later else []

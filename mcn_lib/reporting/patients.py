@@ -40,7 +40,9 @@ _BANDS = ((18, "0-17"), (45, "18-44"), (65, "45-64"), (_OLDEST + 1, "65+"))
 
 
 def sex_of(text: str | None) -> Sex | None:
-    found = {_SEXES[word] for word in words(re.sub(r"\d", " ", text or "")) if word in _SEXES}
+    if not text:
+        return None
+    found = {_SEXES[word] for word in words(re.sub(r"\d", " ", text)) if word in _SEXES}
     return found.pop() if len(found) == 1 else None
 
 
