@@ -6,6 +6,7 @@ named after all that it rests on, never changes, and holds no review decision. A
 
 import hashlib
 import logging
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -44,10 +45,9 @@ class KeptLinks:
         """`basis` is JSON for all that the reader was made from."""
         self._spark, self._record, self._parts, self._reader = spark, record, parts, reader
         rules = storage.digest(_code(), basis)
+        self._beside = {number: record.paths([part.files])[0] for number, part in parts.items()}
         self._paths = {
-            number: record.paths([part.files])[0].with_name(
-                f"{_PREFIX}{storage.digest(rules, part.files)}.parquet"
-            )
+            number: self._beside[number].with_name(f"{_PREFIX}{storage.digest(rules, part.files)}.parquet")
             for number, part in parts.items()
         }
 
@@ -104,23 +104,24 @@ class KeptLinks:
         try:
             for number, own in pieces.items():
                 tables = (pq.ParquetFile(pa.BufferReader(piece)).read().cast(LINKED) for piece in own)
-                _add(self._paths[number], _as_parquet(pa.concat_tables([LINKED.empty_table(), *tables])))
+                content = _as_parquet(pa.concat_tables([LINKED.empty_table(), *tables]))
+                _add(self._paths[number], content, self._beside[number])
         except Exception as error:
             return self._give_up(error)
         finally:
             # A run that commits after this look sweeps them itself. One that committed before may have swept already.
             latest = self._record.latest().files()
-            for number in pieces:
-                if not self._parts[number].files.keys() <= latest.keys():
-                    storage.remove(self._paths[number])
-        return True
+            gone = [number for number in pieces if not self._parts[number].files.keys() <= latest.keys()]
+            for number in gone:
+                storage.remove(self._paths[number])
+        return not gone
 
     def _give_up(self, error: Exception) -> bool:
         log.info("%s cannot keep links, so each command makes them anew: %s", self._record.folder, error)
         return False
 
 
-def _add(path: UPath, content: bytes) -> None:
+def _add(path: UPath, content: bytes, part: UPath) -> None:
     """The oldest of those for other settings or releases make room."""
     others = [
         path.with_name(n) for n in storage.names(path.parent) if n.startswith(_PREFIX) and n != path.name
@@ -129,6 +130,10 @@ def _add(path: UPath, content: bytes) -> None:
         storage.remove(other)
     with suppress(FileExistsError):  # another reader has just made the same
         storage.create(path, content)
+    if not path.protocol:
+        # Whoever may read the part may read these, and nobody else. A mounted store has no modes.
+        with suppress(OSError):
+            shutil.copymode(part.path, path.path)
 
 
 def _as_parquet(table: pa.Table) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Set
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from pyspark.sql import Row
 from pyspark.sql import functions as F
@@ -20,9 +21,8 @@ def standing_cases(shard: Shard, labels: Mapping[str, Set[str]]) -> pd.DataFrame
     """Those that were not dismissed. By `gravity`, deaths come first, and then a reaction that the label lacks."""
     cases, links = shard.cases[shard.cases.review != "dismissed"], shard.links[shard.links.role == "reaction"]
     off_label = links.loc[are_unlabelled(labels, links.drug, links.concept_id), ["post", "drug"]]
-    is_off_label = pd.MultiIndex.from_frame(cases[["post", "drug"]]).isin(
-        list(off_label.itertuples(False, None))
-    )
+    pairs = set(off_label.itertuples(index=False))
+    is_off_label = np.array([pair in pairs for pair in zip(cases.post, cases.drug, strict=True)], bool)
     return cases.assign(
         follow_up=cases.duplicated(["reporter", "drug"]),
         gravity=2 * (cases.outcome != "died") + ~is_off_label,

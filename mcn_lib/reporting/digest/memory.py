@@ -70,10 +70,12 @@ class Memory:
         name = f"{self._run:08}"
         try:
             folder = storage.make_folder(self._folder / f"{name}-{uuid.uuid4().hex}")
-        except InputError as error:
-            log.warning("This digest is not noted for the next. %s", error)
+            storage.write_table(
+                folder / "seen.parquet", pa.Table.from_pandas(today, SEEN, preserve_index=False)
+            )
+        except (InputError, OSError) as error:
+            log.warning("%s cannot note this digest for the next: %s", self._study.out, error)
             return
-        storage.write_table(folder / "seen.parquet", pa.Table.from_pandas(today, SEEN, preserve_index=False))
         files = [f"{folder.name}/seen.parquet"]
         storage.write_json(self._folder / f"{name}.json", {"format_version": _FORMAT_VERSION, "files": files})
         old = tuple(f"{run:08}" for run in self._runs[:-_NOTES_KEPT])
