@@ -114,6 +114,8 @@ class _Field:
 
     def quote(self, mention: Row, sentence: Span) -> tuple[int, int]:
         """The offsets of as much of the sentence as is near the mention."""
+        if sentence.first == sentence.last:  # it lies in what has no tokens, such as a quotation
+            return mention["start"], mention["end"]
         earliest, latest = mention["start"] - _REACH_OF_A_QUOTE, mention["end"] + _REACH_OF_A_QUOTE
         first = bisect_left(self.tokens, earliest, sentence.first, sentence.last - 1, key=attrgetter("start"))
         last = bisect_right(self.tokens, latest, first + 1, sentence.last, key=attrgetter("end"))

@@ -131,3 +131,8 @@ def test_the_work_of_linking_grows_as_the_post_does(marked, unit):
 
     calls(1)  # loads the library of drugs
     assert calls(1200) < 5 * calls(300)
+
+
+def test_a_mention_among_no_tokens_is_its_own_sentence(link):
+    [found] = link("See www.example.org/[rash]", "Zoloft").links
+    assert (found.sentence_start, found.sentence_end) == (found.start, found.end) == (20, 24)

@@ -127,7 +127,7 @@ def _most_wanted(
     """What is watched or needs attention, and then the top of every view, deeper into larger and more useful ones."""
     about = study.described(study.mentioned)[["concept_id", "name", "watched"]]
     counts = counts.merge(about, on="concept_id")
-    is_serious = counts.concept_id.isin(study.serious | _serious_groups(study))
+    is_serious = counts.concept_id.isin(study.serious & study.mentioned | _serious_groups(study))
     is_shown = (counts.posts >= study.settings.min_posts) | counts.watched | is_serious
     marked = counts[_PLACE].merge(
         pairs.loc[pairs.serious + pairs.is_new > 0, _PLACE], how="left", indicator=True
