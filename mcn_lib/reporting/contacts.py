@@ -22,6 +22,8 @@ _KINDS = {
         | \d{{3}}[.-](?![1-9]\d[05]0)\d{{4}})(?!\d|{_UNIT})""",
 }
 _CONTACT = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _KINDS.items()), re.I | re.VERBOSE)
+# Each kind holds one of these, and few excerpts do. Testing for them first is many times faster.
+_HINT = re.compile(r"[@＠/#]|www\.|[\[(]at[\])]|\[quote=|\d(?:\D{0,3}\d){6}", re.I)
 
 
 class Contact(NamedTuple):
@@ -32,4 +34,5 @@ class Contact(NamedTuple):
 
 def contacts(text: str) -> Iterator[Contact]:
     """In order. It is meant for an excerpt, since its time is not linear in a word's length."""
-    return (Contact(*match.span(), str(match.lastgroup)) for match in _CONTACT.finditer(text))
+    matches = _CONTACT.finditer(text) if _HINT.search(text) else ()
+    return (Contact(*match.span(), str(match.lastgroup)) for match in matches)

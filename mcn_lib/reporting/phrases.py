@@ -39,15 +39,18 @@ def commonest(
     stored: DataFrame, uses: DataFrame, most: int, min_posts: int, min_people: int = 1
 ) -> list[Phrase]:
     """`uses` has the columns of `abstentions`. Each example is from the shortest post that shows some context."""
-    length = F.coalesce("length", F.lit(0))
-    counted = uses.groupBy("phrase").agg(
-        F.countDistinct("key").alias("posts"),
-        people().alias("people"),
-        F.min(F.struct(length < _SHORTEST_EXAMPLE_POST, length, "key"))["key"].alias("key"),
-        F.max("candidates").alias("candidates"),
-    )
+    counted = uses.groupBy("phrase").agg(F.countDistinct("key").alias("posts"), people().alias("people"))
     common = counted.where((F.col("posts") >= min_posts) & (F.col("people") >= min_people))
-    chosen = common.orderBy(F.desc("posts"), "phrase").limit(most)
+    length = F.coalesce("length", F.lit(0))
+    # Spark sorts all rows to find the least of a struct, so that is left until they are few.
+    chosen = (
+        uses.join(F.broadcast(common.orderBy(F.desc("posts"), "phrase").limit(most)), "phrase")
+        .groupBy("phrase", "posts")
+        .agg(
+            F.min(F.struct(length < _SHORTEST_EXAMPLE_POST, length, "key"))["key"].alias("key"),
+            F.max("candidates").alias("candidates"),
+        )
+    )
     words = (F.substring(name, 1, _LONGEST_EXAMPLE_POST).alias(name) for name in ("title", "text"))
     rows = stored.select(post_key(), *words).join(F.broadcast(chosen), "key").collect()
     return [

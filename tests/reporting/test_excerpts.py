@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from mcn_lib.reporting.contacts import _CONTACT, contacts
 from mcn_lib.reporting.excerpts import excerpt, excerpt_of_phrase
 
 CONTACTS = {
@@ -39,3 +42,11 @@ def test_a_contact_at_the_cut_or_across_the_span_is_hidden_too():
         assert span == "rash"
         assert not any(map(str.isdigit, before + after))
     assert excerpt("I am ann.", "migraine", "@example.org now") == ("I am ", "[email]", " now")
+
+
+_PIECES = "@ ＠ (at) [AT] (dot) . com / u/ WWW. http:// # [quote= ] ann + 0 12 555 1234 - ( ) \n"
+
+
+@given(st.lists(st.sampled_from([*_PIECES.split(" "), " "]), max_size=12).map("".join))
+def test_the_quick_look_for_contacts_misses_none(text):
+    assert [found[:2] for found in contacts(text)] == [match.span() for match in _CONTACT.finditer(text)]
