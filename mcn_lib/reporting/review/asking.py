@@ -15,6 +15,7 @@ from mcn_lib.reporting.review.sheet import ANSWERS, check_new_sheet
 from mcn_lib.reporting.spreadsheets import write_rows
 from mcn_lib.reporting.study import Study
 from mcn_lib.scoring.decisions import read_decisions
+from mcn_lib.spark.frames import kept_on_disk
 from mcn_lib.terminology.choosing import labelled
 from mcn_lib.text.tokens import phrase_key
 
@@ -34,10 +35,11 @@ def write_review(study: Study, stored: DataFrame, model: storage.Location, path:
     idle = {
         phrase: "decided, for a retired concept" for phrase in decisions.phrases if phrase not in verdicts
     }
-    uses = _uncertain(stored, settings.sure_score, set(decisions.phrases))
+    with kept_on_disk(_uncertain(stored, settings.sure_score, set(decisions.phrases))) as uses:
+        commonest = phrases.commonest(stored, uses, settings.phrases, settings.min_posts)
     listed = [
         *(phrases.Phrase(phrase, 0, phrases.Excerpt("", "", ""), None) for phrase in idle),
-        *phrases.commonest(stored, uses, settings.phrases, settings.min_posts),
+        *commonest,
     ]
     rows = []
     for phrase, ranked in zip(listed, normalizer.normalize(entry.phrase for entry in listed), strict=True):
