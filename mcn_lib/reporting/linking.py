@@ -82,6 +82,8 @@ class Linked(NamedTuple):
     """The drugs in its text, whether or not it counts for them."""
     relatives: list[str]
     speaks_of_self: bool
+    spelled: list[str]
+    """The words of its text, with those that it quotes."""
 
     @property
     def links(self) -> list[Link]:
@@ -91,13 +93,18 @@ class Linked(NamedTuple):
 class _Field:
     def __init__(self, text: str, mentions: list[Row], names: DrugNames) -> None:
         self.text = text
-        self.tokens = tokenize(without_quotes(text))
+        self._unquoted = without_quotes(text)
+        self.tokens = tokenize(self._unquoted)
         self.words = [token.text for token in self.tokens]
         self.mentions = _with_roles(mentions, text)
         self.spans = [span_of(self.tokens, mention["start"], mention["end"]) for mention in mentions]
         # "Insulin resistance" names no drug.
         self.mentioned = covered(self.spans)
-        self.named = [n for n in names.in_text(self.tokens) if self.mentioned.isdisjoint(range(*n.span))]
+        found = names.in_text(self.tokens) if self.tokens else []
+        self.named = [n for n in found if self.mentioned.isdisjoint(range(*n.span))]
+
+    def all_words(self) -> list[str]:
+        return [t.text for t in self.tokens if t.is_word] if self._unquoted == self.text else words(self.text)
 
     def named_in(self, sentence: Span) -> list[Named]:
         first, last = (bisect_left(self.named, edge, key=lambda named: named.span.first) for edge in sentence)
@@ -107,6 +114,8 @@ class _Field:
 
     def quote(self, mention: Row, sentence: Span) -> tuple[int, int]:
         """The offsets of as much of the sentence as is near the mention."""
+        if sentence.first == sentence.last:  # it lies in what has no tokens, such as a quotation
+            return mention["start"], mention["end"]
         earliest, latest = mention["start"] - _REACH_OF_A_QUOTE, mention["end"] + _REACH_OF_A_QUOTE
         first = bisect_left(self.tokens, earliest, sentence.first, sentence.last - 1, key=attrgetter("start"))
         last = bisect_right(self.tokens, latest, first + 1, sentence.last, key=attrgetter("end"))
@@ -155,7 +164,12 @@ class _Subjects(NamedTuple):
 
 class Linker:
     def __init__(self, settings: ReportSettings, names: DrugNames) -> None:
-        self._settings, self._names = settings, names
+        self._names, self._drugs_in_text, self._include = (
+            names,
+            settings.drugs_in_text,
+            sorted(settings.include),
+        )
+        self.fingerprint = [names.fingerprint, self._drugs_in_text, self._include]
 
     def link(self, post: Row) -> Linked:
         fields = {
@@ -167,7 +181,7 @@ class Linker:
             field.named = _as_given(field, given)
         named = [(drug, span.phrase(field.tokens)) for field in fields.values() for span, drug in field.named]
         drugs, names = set(given), {(given[0], post["drug"])} if len(given) == 1 else set()
-        if self._settings.drugs_in_text in (("always",) if given else ("always", "unless_column")):
+        if self._drugs_in_text in (("always",) if given else ("always", "unless_column")):
             drugs.update(drug for drug, _ in named)
             names.update(named)
         subjects = _Subjects(drugs, given, [drug for drug, _ in named[:1]])
@@ -184,7 +198,8 @@ class Linker:
             [] if patients.are_all_pets(relatives) and not is_own else list(_facts(post, fields, subjects)),
             sorted({drug for drug, _ in named}),
             relatives,
-            any(word in _FIRST_PERSON for field in fields.values() for word in field.words),
+            any(not _FIRST_PERSON.isdisjoint(field.words) for field in fields.values()),
+            fields["text"].all_words(),
         )
 
     def _findings(
@@ -205,7 +220,7 @@ class Linker:
             kinds = {name: mention[name] for name in ("negated", "hypothetical")} | {
                 "other": not is_the_takers
             }
-            barred = {kind for kind, holds in kinds.items() if holds}.difference(self._settings.include)
+            barred = {kind for kind, holds in kinds.items() if holds}.difference(self._include)
             if not barred or (barred == {"hypothetical"} and role == "reaction"):
                 where = (mention["field"], mention["start"], mention["end"], mention["concept_id"])
                 around = field.quote(mention, sentence)
@@ -245,6 +260,8 @@ def _with_roles(mentions: list[Row], text: str) -> list[Row]:
 
 def _as_given(field: _Field, given: list[str]) -> list[Named]:
     """An ingredient of the column's drug is that drug, as is the column's word for one that the library lacks."""
+    if not field.words:
+        return []
     named = {
         span: next((own for own in given if ingredients(drug) <= ingredients(own)), drug)
         for span, drug in field.named
@@ -262,7 +279,8 @@ def _as_given(field: _Field, given: list[str]) -> list[Named]:
 
 def _nearest_drugs(field: _Field, mention: Span, sentence: Span, has_default: bool) -> list[str]:
     """Those of "nausea from A", else the last before the mention, else the first after. "A and B" go together."""
-    groups = _joint(field.named_in(sentence), field.words)
+    if not field.named or not (groups := _joint(field.named_in(sentence), field.words)):
+        return []
     earlier = [group for group in groups if group[0].span.first < mention.first]
     later = groups[len(earlier) :]
     between = field.words[mention.last : later[0][0].span.first] if later else []
