@@ -51,14 +51,17 @@ def report(scores: str, out: str, **options: Any) -> None:
     help="A .html, .md or .json to write. It may be repeated.",
 )
 @click.option(
-    "--since", type=int, metavar="RUN", help="Cover the runs after this one. Unset: the last digest."
+    "--since",
+    type=int,
+    metavar="RUN",
+    help="Cover the runs after this one. Unset: since the last digest, or all.",
 )
 @drug_option
 @no_text_option
 @expected_option
 @config_options
 def digest(scores: str, out: tuple[str, ...], since: int | None, **options: Any) -> None:
-    """Write what the last run changed: serious cases, first-ever pairs, signals, and trouble with the input."""
+    """Write what is new since the last digest: serious cases, first-ever pairs, signals, and trouble with the input."""
     config = _config(**options)
     for file in out:
         check_digest(storage.locate(file))

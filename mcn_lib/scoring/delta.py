@@ -60,7 +60,7 @@ def publish(table: Table, draft: Draft, lock: Lock) -> None:
     else:
         writer = writer.option("replaceWhere", f"part in ({', '.join(map(str, changed))})")
     lock.check()
-    writer.save(storage.spark_uri(table.folder))
+    writer.save(storage.spark_uri(storage.make_folder(table.folder)))
     table.note_published(table.sources)
 
 

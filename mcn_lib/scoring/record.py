@@ -54,7 +54,7 @@ class Record:
         return [self._files / name for files in groups for name in files]
 
     def new_folder(self, after: Manifest) -> UPath:
-        return self._files / f"{after.version + 1:08}-{uuid.uuid4().hex[:12]}"
+        return storage.make_folder(self._files) / f"{after.version + 1:08}-{uuid.uuid4().hex[:12]}"
 
     def files_in(self, folder: UPath) -> Files:
         """The Parquet that Spark has just written there. A task that lost to its retry may still be writing."""

@@ -55,8 +55,8 @@ class Memory:
         )
 
     def last_told(self) -> int:
-        """The latest earlier run that had a digest, so that a repeated job loses no case. Else the last but one."""
-        return max((run for run in self._runs if run < self._run), default=self._run - 1)
+        """The latest earlier run that had a digest, so that a repeated job loses no case. A first digest covers all."""
+        return max((run for run in self._runs if run < self._run), default=0)
 
     def recall(self, run: int) -> pd.DataFrame | None:
         if run not in self._runs:
