@@ -96,6 +96,7 @@ def test_no_text_since_a_run_and_no_earlier_digest(spark, nights, tmp_path):
         assert results.write_digest(tmp_path / "d.json", since=1).startswith(
             "Runs 2 to 3: 1 new serious case"
         )
+        assert results.write_digest(tmp_path / "first.json").startswith("Runs 1 to 3: 1 new serious case")
         with pytest.raises(InputError, match="has had no run 4"):
             results.write_digest(tmp_path / "d.json", since=4)
         with pytest.raises(InputError, match="other than an earlier digest"):
