@@ -1,9 +1,9 @@
 """The options and the session of the commands that read a scores folder."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -41,7 +41,7 @@ def open_results(command: str, scores: str, config: Config) -> Iterator["Results
     watch_list(manifest, terminology, config.report)
     # These lists take seconds to load, and so does Java.
     with ThreadPoolExecutor(1) as loader:
-        loading = [loader.submit(concept_names, terminology), loader.submit(DrugNames, {})]
+        loading: list[Future[Any]] = [loader.submit(concept_names, terminology), loader.submit(DrugNames, {})]
         with command_session(config, command) as spark:
             from mcn_lib import Results
             from mcn_lib.reporting.study import Study

@@ -94,7 +94,10 @@ def for_reader(stored: DataFrame) -> DataFrame:
     # Format 1 noted only when a post was last read.
     runs = (F.coalesce(name, "read_in_run").alias(name) for name in ("first_run", "changed_run"))
     return stored.where("english").select(
-        *(post_key(), *_READ, "forum", "in_part", "facts", mentions.alias("mentions"), *runs),
+        post_key(),
+        *(*_READ, "forum", "in_part", "facts"),
+        mentions.alias("mentions"),
+        *runs,
         F.expr("unix_seconds(date)").alias("seconds"),
     )
 

@@ -59,7 +59,8 @@ def trends(population: DataFrame, hits: DataFrame, groups: Sequence[str], cells:
     once = _once(hits.where(dated), [*groups, *cells, "month_number"])
     counted = once.groupBy(*groups, *cells).agg(F.count("*").alias("posts"), F.avg(years).alias("own_mean"))
     squares = F.when(F.col("first_month") != F.col("last_month"), F.col("squares"))
-    slope, low, high, is_clear = trend(*map(F.col, ("posts", "own_mean", "total_posts", "mean")), squares)
+    posts, own_mean, total, mean = map(F.col, ("posts", "own_mean", "total_posts", "mean"))
+    slope, low, high, is_clear = trend(posts, own_mean, total, mean, squares)
     direction = F.when(is_clear, F.when(slope > 0, "rising").otherwise("falling"))
     found = {"change_per_year": slope, "low": low, "high": high, "direction": direction}
     return _with_group(counted, spread, groups).withColumns(found).drop("mean", "own_mean", "squares")

@@ -180,7 +180,7 @@ def _trends(cells: pd.DataFrame, courses: pd.DataFrame, by_month: pd.DataFrame) 
     own = own[(own.months > 0) & own.scope.isin(people.index)]
     of_scope = (own.scope.map(figure) for figure in (people, mean, squares))
     slope, low, high, is_clear = statistics.trend(own.months, own.sum_of_months / own.months / 12, *of_scope)
-    direction = np.where(is_clear, np.where(slope > 0, "rising", "falling"), None)
+    direction = (slope > 0).map({True: "rising", False: "falling"}).where(is_clear)
     return _rounded(pd.DataFrame({"slope": slope, "low": low, "high": high, "direction": direction}))
 
 

@@ -35,8 +35,13 @@ def read_examples(study: Study, drawn: pd.DataFrame) -> dict[int, list[Example]]
     quotes, examples = _quotes(study, chosen), {}
     for link in chosen.itertuples():
         _, before, span, after, place, url = quotes[link.Index]
-        day, drug = as_date(link.day), clipped(link.drug) or None
-        about = (None if link.period == NO_PERIOD else link.period, day and str(day), drug, link.role)
+        day = None if link.day == UNDATED else str(as_date(link.day))
+        about = (
+            None if link.period == NO_PERIOD else link.period,
+            day,
+            clipped(link.drug) or None,
+            link.role,
+        )
         examples[link.Index] = Example(before, span, after, *about, place, url, link.is_repeat)
     uses = drawn[["cell", "number"]].assign(mention=mentions.ngroup())
     uses = uses[uses.mention.isin(chosen.index)].sort_values("number")
