@@ -44,8 +44,8 @@ def read_cells(study: Study, scopes: Scopes, survey: Survey) -> tuple[list[Cell]
     series, trends = _by_period(courses, "cell"), _trends(chosen, courses, by_month)
     examples, echoes = read_examples(study, offered), _echoes(study, chosen)
     figures = _rounded(chosen.loc[chosen.urgency.notna(), _OF_A_PAIR])
-    concept, names = cache(partial(_concept, study)), chosen.scope.astype(str) + " " + chosen.view_role
-    names += " " + chosen.level.astype(str)
+    concept = cache(partial(_concept, study))
+    names = [f"{scope} {role} {level}" for scope, role, level in chosen[_VIEW].itertuples(index=False)]
     cells = [
         Cell(
             concept(id_, name, watched),
