@@ -44,8 +44,8 @@ def read_cells(study: Study, scopes: Scopes, survey: Survey) -> tuple[list[Cell]
     series, trends = _by_period(courses, "cell"), _trends(chosen, courses, by_month)
     examples, echoes = read_examples(study, offered), _echoes(study, chosen)
     figures = _rounded(chosen.loc[chosen.urgency.notna(), _OF_A_PAIR])
-    concept, names = cache(partial(_concept, study)), chosen.scope.astype(str) + " " + chosen.view_role
-    names += " " + chosen.level.astype(str)
+    concept = cache(partial(_concept, study))
+    names = [f"{scope} {role} {level}" for scope, role, level in chosen[_VIEW].itertuples(index=False)]
     cells = [
         Cell(
             concept(id_, name, watched),
@@ -180,7 +180,7 @@ def _trends(cells: pd.DataFrame, courses: pd.DataFrame, by_month: pd.DataFrame) 
     own = own[(own.months > 0) & own.scope.isin(people.index)]
     of_scope = (own.scope.map(figure) for figure in (people, mean, squares))
     slope, low, high, is_clear = statistics.trend(own.months, own.sum_of_months / own.months / 12, *of_scope)
-    direction = np.where(is_clear, np.where(slope > 0, "rising", "falling"), None)
+    direction = (slope > 0).map({True: "rising", False: "falling"}).where(is_clear)
     return _rounded(pd.DataFrame({"slope": slope, "low": low, "high": high, "direction": direction}))
 
 
