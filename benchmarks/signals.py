@@ -17,9 +17,8 @@ import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
-from mcn_lib.cli.session import command_session
 from mcn_lib.config import load_config
-from mcn_lib.reporting.disproportion import disproportion
+from mcn_lib.reporting.disproportion import disproportion, tally
 from mcn_lib.reporting.signals import is_signal
 
 _CONCEPTS, _PLANTED_CASES, _EXCESS = 150, 20, 3
@@ -43,27 +42,17 @@ def reports(drugs: int, planted: bool, random: np.random.Generator) -> Iterator[
 @click.command(help=__doc__)
 @click.option("--drugs", default=40, show_default=True)
 def main(drugs: int) -> None:
-    config, rows = load_config(), []
-    with command_session(config, "export") as spark:
-        spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")
-        for planted in (False, True):
-            posts = pd.DataFrame(
-                reports(drugs, planted, np.random.default_rng(0)),
-                columns=["key", "drug", "site", "concept_id"],
-            )
-            hits = spark.createDataFrame(posts).selectExpr(
-                "*", "key as reporter", "cast(null as date) as day"
-            )
-            for strata in (["site"], []):
-                table = disproportion(hits, strata, []).withColumn(
-                    "signal", is_signal(config.report.min_posts)
-                )
-                pairs = pd.DataFrame(row.asDict() for row in table.collect())
-                is_planted = planted & (pairs.drug == pairs.concept_id)
-                found = 100 * pairs.signal[is_planted].sum() / drugs if planted else None
-                rows.append(
-                    [planted, strata or "none", len(pairs), 100 * pairs.signal[~is_planted].mean(), found]
-                )
+    min_cases, rows = load_config().report.min_posts, []
+    for planted in (False, True):
+        hits = pd.DataFrame(
+            reports(drugs, planted, np.random.default_rng(0)), columns=["key", "drug", "site", "concept_id"]
+        )
+        hits["post"] = hits["reporter"] = pd.factorize(hits.key)[0]
+        for strata in (["site"], []):
+            pairs = disproportion(tally(hits.assign(stratum=hits.site if strata else 0), []))
+            is_planted, signals = planted & (pairs.drug == pairs.concept_id), is_signal(pairs, min_cases)
+            found = 100 * signals[is_planted].sum() / drugs if planted else None
+            rows.append([planted, strata or "none", len(pairs), 100 * signals[~is_planted].mean(), found])
     print(tabulate(rows, ["planted", "strata", "pairs", "false, %", "found, %"], "github", ".1f"))
 
 
