@@ -6,7 +6,9 @@ named after all that it rests on, never changes, and holds no review decision. A
 
 import hashlib
 import logging
+import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -33,6 +35,7 @@ log = logging.getLogger("mcn")
 
 _PREFIX = "links-"
 _MOST_OF_A_PART = 4
+_SECONDS_IN_USE = 24 * 3600
 # Their links pass through the driver, at about 200 bytes a post.
 _POSTS_AT_ONCE = 1_000_000
 _LIBRARIES = ("drug-named-entity-recognition", "pyspellchecker", "pystemmer", "rapidfuzz")
@@ -56,6 +59,8 @@ class KeptLinks:
         folder = self._record.folder
         present = {(folder / name).path for name in storage.contents(folder)}
         missing = [number for number, path in self._paths.items() if path.path not in present]
+        for number in self._paths.keys() - missing:
+            _mark_as_used(self._paths[number])
         rounds = constrained_batches(
             missing, _POSTS_AT_ONCE, get_len=lambda number: self._parts[number].posts, strict=False
         )
@@ -122,18 +127,29 @@ class KeptLinks:
 
 
 def _add(path: UPath, content: bytes, part: UPath) -> None:
-    """The oldest of those for other settings or releases make room."""
+    """The oldest of those for other settings or releases make room, unless a reader may still have them open."""
     others = [
         path.with_name(n) for n in storage.names(path.parent) if n.startswith(_PREFIX) and n != path.name
     ]
-    for other in sorted(others, key=lambda other: -other.stat().st_mtime)[_MOST_OF_A_PART - 1 :]:
-        storage.remove(other)
+    used = {other: other.stat().st_mtime for other in others}
+    for other in sorted(others, key=used.__getitem__, reverse=True)[_MOST_OF_A_PART - 1 :]:
+        if used[other] < time.time() - _SECONDS_IN_USE:
+            storage.remove(other)
     with suppress(FileExistsError):  # another reader has just made the same
         storage.create(path, content)
     if not path.protocol:
         # Whoever may read the part may read these, and nobody else. A mounted store has no modes.
         with suppress(OSError):
             shutil.copymode(part.path, path.path)
+            owner = os.stat(part.path)
+            os.chown(path.path, -1, owner.st_gid)
+            os.chown(path.path, owner.st_uid, -1)  # only root may
+
+
+def _mark_as_used(path: UPath) -> None:
+    if not path.protocol:
+        with suppress(OSError):
+            os.utime(path.path)
 
 
 def _as_parquet(table: pa.Table) -> bytes:

@@ -77,6 +77,7 @@ def _read(journal: Journal, version: int) -> _Given:
 def _numbered(fresh: DataFrame, sizes: dict[int, int], before: int) -> DataFrame:
     """Each bucket is numbered on from the one before, so that no task sorts all keys."""
     starts = zip(sizes, accumulate(sizes.values(), initial=before), strict=False)
-    start = F.create_map(*(F.lit(number).cast("long") for pair in starts for number in pair))[F.col("bucket")]
+    by_bucket = F.create_map(*(F.lit(number).cast("long") for pair in starts for number in pair))
+    start = F.try_element_at(by_bucket, "bucket")
     place = F.row_number().over(Window.partitionBy("bucket").orderBy("id_key"))
     return fresh.select("id_key", (-(start + place)).cast("int").alias("id"))

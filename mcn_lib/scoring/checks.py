@@ -73,6 +73,7 @@ def must_forget_authors(stored: Manifest, key: AuthorKey, out: UPath, settings: 
             f"The authors in {out} were hashed with a secret, and {SECRET_VARIABLE} "
             f"{'holds another' if key.key_id else 'is not set'}. "
             "Set it as before, or set scoring.forget_authors=true to drop the stored authors."
+            + (" Authors who were erased must then be erased again." if stored.erased_authors else "")
         )
     return changed
 

@@ -1,6 +1,7 @@
 """The links that are kept beside each part, and passes over several shards."""
 
 import json
+import os
 import re
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -49,7 +50,23 @@ def test_links_are_made_once_for_each_setting_and_go_with_their_part(spark, out,
     monkeypatch.setattr(kept_links, "_MOST_OF_A_PART", 2)
     earlier = set(kept(out))
     assert mentioned(spark, out) == {"nausea"}
-    assert (len(kept(out)), len(earlier & set(kept(out)))) == (2, 1)
+    assert earlier < set(kept(out))  # a notebook may still be reading them
+
+    (in_use,) = set(kept(out)) - earlier
+    for path in kept(out):
+        os.utime(path, (0, 0))
+    assert mentioned(spark, out) == {"nausea"}
+    assert mentioned(spark, out, include=["negated"]) == {"nausea"}
+    assert (len(kept(out)), in_use in kept(out)) == (2, True)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can give a file away")
+def test_links_belong_to_the_owner_of_their_part(spark, out):
+    for path in out.rglob("*.parquet"):
+        os.chown(path, 1234, 5678)
+        path.chmod(0o640)
+    mentioned(spark, out)
+    assert {(s.st_uid, s.st_gid, s.st_mode & 0o777) for s in map(os.stat, kept(out))} == {(1234, 5678, 0o640)}
 
 
 def test_no_links_stay_of_a_part_that_went_while_it_was_linked(spark, out):

@@ -7,12 +7,13 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from pyspark.sql import SparkSession
 
 import mcn_lib
-from mcn_lib import Normalizer
+from mcn_lib import Normalizer, Results
 
 PORT = 15002
 
@@ -33,6 +34,9 @@ def score_night(model, dump, config):
         table = spark.read.format("delta").load(os.path.abspath(f"out/{name}"))
         table.drop("part").write.parquet(os.path.abspath(f"from_delta/{name}"))
     shutil.copytree("out/rejected", "from_delta/rejected")
+    with closing(Results.load(spark, "out")) as results:
+        results.write_report("report.html")
+        Path("notes.json").write_text(json.dumps([row.note_id for row in results.omop()["note"].collect()]))
     mcn_lib.erase(spark, "out", "relabelled", site="a", config=config)
     Path("counts.json").write_text(json.dumps({name: count for name, count in counts.items() if count}))
     found = Normalizer.load(model).transform(spark.sql("select 1 as id, 'a rash' as text")).collect()

@@ -17,7 +17,7 @@ CONNECT = ["org.apache.spark:spark-connect_2.12:3.5.7"] if SparkBuild.installed(
 SERVER = ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
 
 
-def test_scoring_runs_on_spark_connect_and_into_delta_with_no_network(
+def test_scoring_and_reporting_run_on_spark_connect_and_into_delta_with_no_network(
     own_network, nights, indexed_model, config, tables, all_stored, tmp_path
 ):
     if not own_network:
@@ -55,6 +55,9 @@ def test_scoring_runs_on_spark_connect_and_into_delta_with_no_network(
     assert done.returncode == 0, done.stderr[-6000:]
     assert json.loads((tmp_path / "counts.json").read_text()) == nights.counts[1]
     assert tables(tmp_path / "from_delta", ["rejected"]) == tables(nights.second, ["rejected"])
+    assert "nausea" in (tmp_path / "report.html").read_text().lower()
+    notes = json.loads((tmp_path / "notes.json").read_text())
+    assert len(set(notes)) == len(notes) > 0
     assert json.loads((tmp_path / "transformed.json").read_text()) == [["1", "rash"]]
     assert tables(tmp_path / "from_delta", ["mentions"]) == tables(nights.second, ["mentions"])
     assert posts_as_json(tmp_path / "from_delta") == posts_as_json(nights.second)

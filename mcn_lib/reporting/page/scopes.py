@@ -190,4 +190,4 @@ def _names(posts: DataFrame, drugs: list[str], fewest_people: int) -> dict[int, 
 def _number(value: Column, values: list[str], first: int) -> Column:
     """One literal, since a thousand would each take a call to Spark."""
     numbers = json.dumps({known: number for number, known in enumerate(values, first)})
-    return F.from_json(F.lit(numbers), "map<string, int>")[value]
+    return F.try_element_at(F.from_json(F.lit(numbers), "map<string, int>"), value)
