@@ -162,7 +162,8 @@ def _largest_input(layer: int) -> int:
 
 
 def _recurrent(weights: Mapping[str, np.ndarray], layer: int) -> dict[str, np.ndarray]:
-    constants, factors = {}, np.repeat(np.array([1, 1, 2, 1], np.float32), len(weights["entry.bias"]))
+    constants: dict[str, np.ndarray] = {}
+    factors = np.repeat(np.array([1, 1, 2, 1], np.float32), len(weights["entry.bias"]))
     for way, ending in zip(_WAYS, ("l0", "l0_reverse"), strict=True):
         of_input, of_state, *biases = (
             weights[f"layers.{layer}.{part}_{ending}"]
