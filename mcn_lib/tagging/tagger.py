@@ -117,7 +117,8 @@ def tagger_id() -> str:
 
 def _windows(bounds: list[int]) -> Iterator[list[tuple[range, range]]]:
     """For each run of the network, the tokens that it reads and those whose scores are kept."""
-    windows, size = [], 0
+    windows: list[tuple[range, range]] = []
+    size = 0
     for first, last in pairwise(bounds):
         for start in range(first, last, _WINDOW):
             if size >= _TOKENS_AT_ONCE + _WINDOW:
