@@ -3,17 +3,21 @@
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from mcn_lib.reporting.cases.correcting import DECIDED
+
 UNKNOWN = "unknown"
 
 
 def with_reporters(linked: DataFrame, partitions: int) -> DataFrame:
-    """Of the posts with the same words and drugs, all but the earliest have `is_copy`. Months are UTC's.
+    """Of the posts with the same words and drugs, all but one have `is_copy`. Months are UTC's.
 
+    That one is the earliest, unless another was reviewed: an older copy that comes later must not undo a decision.
     `reporter` is the same for an author's posts and their copies. With no author, a post is its own reporter.
     """
     earliest_first = (F.asc_nulls_last("seconds"), "key")
     alike = Window.partitionBy("wording").orderBy(*earliest_first)
-    copies = Window.partitionBy("wording", "drugs").orderBy(*earliest_first)
+    is_unreviewed = F.size(F.array_intersect("cases.review", F.array(*map(F.lit, DECIDED.values())))) == 0
+    copies = Window.partitionBy("wording", "drugs").orderBy(is_unreviewed, *earliest_first)
     all_copies = copies.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)
     day = utc_day("seconds")
     return (

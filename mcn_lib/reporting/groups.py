@@ -15,7 +15,8 @@ _LEVELS: tuple[Kind, ...] = ("HLT", "HLGT")
 
 class GroupSettings(ListSettings):
     groups_file: str | None = None
-    """A table of your own groups, with the columns `group` and `concept`. One replaces a shipped group of its name."""
+    """A table of your own groups, with the columns `group` and `concept`. Each replaces any built-in
+    group of the same name."""
 
 
 class Group(NamedTuple):

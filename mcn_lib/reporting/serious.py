@@ -10,7 +10,8 @@ from mcn_lib.terminology import Terminology
 
 class SeriousSettings(ListSettings):
     serious_file: str | None = None
-    """Ids or names of the events that are serious in themselves, one a line. It replaces the shipped list."""
+    """A text file that replaces the built-in list of events that are serious in themselves. Give one concept's
+    name or id on each line."""
 
 
 class SeriousEvents(NamedTuple):

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import closing
+from datetime import UTC, datetime
 
 import openpyxl
 import pytest
@@ -106,6 +107,25 @@ def test_no_text_since_a_run_and_no_earlier_digest(spark, nights, tmp_path):
         word in written.lower() for word in ("smith", "two days", "grave", "forum.example", "night2")
     )
     assert "3 deleted posts is not listed as gone" in written
+
+
+def test_a_dismissed_case_does_not_return_through_an_older_copy(spark, scored, marked, tmp_path):
+    text = "Buy our pills today, since the other ones gave me [nausea] all week."
+    first, older = (
+        marked(text, post_id=site, site=site, drug="Zoloft", date=datetime(year, 1, 1, tzinfo=UTC))
+        for site, year in (("a", 2024), ("b", 2020))
+    )
+    reviewed, later, sheet = scored([first]), scored([first, older]), tmp_path / "cases.xlsx"
+    with closing(Results.load(spark, reviewed)) as results:
+        results.write_case_review(sheet)
+    workbook = openpyxl.load_workbook(sheet)
+    workbook.active["A2"], workbook.active["B2"] = "dismiss", "An advert"
+    workbook.save(sheet)
+    mcn_lib.decide(reviewed, sheet, reviewer="Dr Wu")
+    shutil.copytree(reviewed / "case_decisions", later / "case_decisions")
+    with closing(Results.load(spark, later, {"report": {"min_posts": 1}})) as results:
+        assert results.cases().count() == results.signals().count() == 0
+        assert "no first-ever pair" in results.write_digest(tmp_path / "digest.json")
 
 
 def test_a_case_is_corrected_or_dismissed_by_someone_for_a_reason(spark, nights, tmp_path, all_stored):

@@ -8,7 +8,8 @@ from mcn_lib.reporting.linking import Link
 from mcn_lib.scoring.case_decisions import CaseDecision, case_id
 from mcn_lib.terminology import Terminology
 
-_PAST = {"confirm": "confirmed", "correct": "corrected", "dismiss": "dismissed"}
+DECIDED = {"confirm": "confirmed", "correct": "corrected", "dismiss": "dismissed"}
+
 _GROUND_OF: dict[str | None, str] = {OUTCOMES[kind]: GROUNDS[kind] for kind in OUTCOMES if kind in GROUNDS}
 
 
@@ -38,7 +39,7 @@ class Corrector:
             if decision and decision.wording != wording:
                 review["review"] = "edited since review"
             elif decision:
-                review |= {"review": _PAST[decision.decision], "reviewer": decision.reviewer}
+                review |= {"review": DECIDED[decision.decision], "reviewer": decision.reviewer}
                 review |= {"review_reason": decision.reason}
                 case = self._corrected(self._with(case or Case(drug), decision.kept), decision.changed)
                 links = _only(links, drug, [] if decision.decision == "dismiss" else case.reactions)

@@ -8,7 +8,7 @@ from mcn_lib.settings import Settings
 
 class ListSettings(Settings):
     encoding: Encoding | None = None
-    """Of the files that this section names, if they are not UTF-8."""
+    """The encoding of the files that the `report` settings name, such as `cp1252`, if it is not UTF-8."""
 
 
 def shipped_rows(file: str) -> list[tuple[str, list[str], list[str]]]:
