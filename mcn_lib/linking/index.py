@@ -129,7 +129,7 @@ class ConceptIndex:
         return _picked(np.sort(np.argsort(-rough, axis=1, kind="stable")[:, :count]), rows)[0]
 
     def _by_terms(self, queries: np.ndarray, rows: np.ndarray, near: Near) -> tuple[np.ndarray, np.ndarray]:
-        # A concept that only its wordings brought here has no term as close as those that were found.
+        # A concept that only its wordings brought here is credited with the farthest term that was found.
         farthest = np.where(near[0] < 0, 1, near[1]).min(axis=1)
         cosines = np.maximum(_nearest_of(rows, near), farthest[:, None])
         scores = cosines + self._prior(rows, cosines)

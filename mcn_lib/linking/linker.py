@@ -53,7 +53,7 @@ class PhraseLinker:
             index = ConceptIndex(Vectors(terms.targets, np.arange(len(terms.targets))))
             return Ranker(terms.catalog, terms.encoder, index)
         index = self.label_free_index(settings)
-        speller = self.speller if settings.spelling and self.evidence.word_posts else None
+        speller = self.speller if settings.spelling and (self.evidence.word_posts or terms.wordings) else None
         ranker = Ranker(
             terms.catalog, KnownPhrases(terms, self.evidence), index, terms.lexicon.exact, speller=speller
         )

@@ -32,7 +32,7 @@ class ReportSettings(DrugSettings, ExpectedSettings, GroupSettings):
     """Kinds of mention to count that are normally left out. `other` means other people's problems."""
     min_posts: PositiveInt = 3
     """The fewest cases that make a signal. Rarer reactions are also hidden from the report and from the table
-    of signals, unless they are serious or watched."""
+    of signals, unless they are serious or watched. The report also shows those that are new."""
     watch: list[str] = []
     """Names or ids of concepts to show from their first report. Narrower concepts are included."""
     watch_file: str | None = None

@@ -1,5 +1,6 @@
 """A model's reading of a post, as the decisions change it. Nothing is encoded."""
 
+import re
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +14,11 @@ from mcn_lib.text.tokens import phrase_key
 MentionRow = dict[str, Any]
 """The fields of the mentions table, as Arrow takes them."""
 
+# The tagger may take these into a mention, though they say nothing of the problem.
+_LEAD_IN = re.compile(
+    r"^(?:it )?(?:(?:gave|gives|giving|made|makes|making) me|ha(?:d|s|ve|ving)|got) (?:an? )?"
+)
+
 
 class Overruler:
     def __init__(self, verdicts: Verdicts, model_id: str) -> None:
@@ -20,12 +26,12 @@ class Overruler:
         self._finder = PhraseFinder(phrase for phrase, meaning in verdicts.items() if meaning)
 
     def abstentions(self, phrases: list[str]) -> list[str]:
-        return [phrase for phrase in phrases if phrase_key(phrase) not in self._verdicts]
+        return [phrase for phrase in phrases if self._key(phrase) not in self._verdicts]
 
     def mentions(self, title: str, text: str, found: list[MentionRow]) -> list[MentionRow]:
         kept = []
         for mention in found:
-            phrase = phrase_key(mention["text"])
+            phrase = self._key(mention["text"])
             if phrase not in self._verdicts:
                 kept.append(mention)
             elif meaning := self._verdicts[phrase]:
@@ -36,6 +42,11 @@ class Overruler:
             for field, words in fields.items()
             for mention in self._with_missed(field, words, [m for m in kept if m["field"] == field])
         ]
+
+    def _key(self, words: str) -> str:
+        """A decision on "rash" covers "gave me a rash", unless that has its own."""
+        key = phrase_key(words)
+        return key if key in self._verdicts else _LEAD_IN.sub("", key)
 
     def _with_missed(self, field: str, text: str, mentions: list[MentionRow]) -> list[MentionRow]:
         """An accepted phrase is a mention wherever it stands, unless a mention there reaches beyond it."""

@@ -11,29 +11,28 @@ from mcn_lib.tagging.tagged import TaggedText
 from mcn_lib.text.dictionary import TermMatcher
 from mcn_lib.text.lookup import Lookup
 from mcn_lib.text.matching import PhraseFinder
-from mcn_lib.text.spans import Span
+from mcn_lib.text.spans import Span, covered, span_of
 from mcn_lib.text.stems import content_stems
 
 # An exact term stands unless the tagger is all but sure that it names no problem there.
 _LEAST_FOR_A_TERM = 0.05
-# A term may open with this many words that the tagger takes for none of a problem.
-_LEAD = 2
 _LEAST_FOR_A_WORDING, _REACH = 0.2, 6
 # Words that only say that there is a problem. The tagger seldom marks them, but some concept would take them.
 _TOO_GENERAL = content_stems(
     "side adverse effect affect reaction symptom problem issue complaint condition disease illness sign syndrome"
 ) | content_stems("bad negative severe serious terrible horrible major no other")
 # The tagger is unsure of these, and a false death is the worst of errors.
-_NO_DEATHS = PhraseFinder(
+_FEELINGS = PhraseFinder(
     [
         *(
             f"{feeling} to death"
             for feeling in ("bored", "frightened", "scared", "scares me", "sick", "worried")
         ),
-        *(f"died {way}" for way in ("away", "down", "off", "out")),
         "like death",
     ]
 )
+# Pain dies down, but a person may die away from home.
+_FADINGS, _LEAST_FOR_A_DEATH = PhraseFinder(f"died {way}" for way in ("away", "down", "off", "out")), 0.5
 
 
 class Option(NamedTuple):
@@ -66,15 +65,14 @@ class PlaceFinder:
         possible = {n for n, chance in enumerate(text.inside) if chance >= _LEAST_FOR_A_TERM}
         if not possible:
             return []
-        starts = sorted({n - lead for lead in range(_LEAD + 1) for n in possible if n >= lead})
         terms = {
             span: row
-            for span, row in self._matcher.find_rows(text.text, text.tokens, starts)
+            for span, row in self._matcher.find_rows(text.text, text.tokens, range(max(possible) + 1))
             if not possible.isdisjoint(range(*span))
         }
         problems = list(text.problems())
         spans = _joined([*problems, *terms, *self._cut_short(text, problems)], terms)
-        figurative = {n for idiom, _ in _NO_DEATHS.find(text.tokens) for n in range(*idiom)}
+        figurative = {n for idiom in _idioms_of_death(text) for n in range(*idiom)}
         places = (
             self._place(text, span, inner, terms)
             for span, inner in spans
@@ -121,6 +119,14 @@ class PlaceFinder:
         # "Feel terrible" has no other stems, and is a complaint.
         is_general = stems <= _TOO_GENERAL and not re.search("fe(el|lt)", option.phrase.words)
         return (option.phrase.term_of is not None or not is_general) and stems not in self._stopped
+
+
+def _idioms_of_death(text: TaggedText) -> Iterator[Span]:
+    yield from (span for span, _ in _FEELINGS.find(text.tokens))
+    if fadings := [span for span, _ in _FADINGS.find(text.tokens)]:
+        deaths = (f for f in text.facts("text") if f.kind == "death" and f.confidence >= _LEAST_FOR_A_DEATH)
+        stating = covered(span_of(text.tokens, fact.start, fact.end) for fact in deaths)
+        yield from (span for span in fadings if span.first not in stating)
 
 
 def _starting(text: TaggedText, first: int, last: int) -> list[list[int]]:

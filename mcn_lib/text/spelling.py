@@ -12,6 +12,8 @@ from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+_WORD_OR_TEXT_SPEAK = re.compile(rf"(?:\b[24](?=[a-zA-Z]{{3}}))?{_WORD.pattern}")
+_SOUNDS = {r"^2": "to", r"^4": "for", r"ite(?=s?$)": "ight"}
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _SHORTEST_WORD = 5
 _LONGEST_WORD = 30
@@ -44,7 +46,7 @@ class Speller:
     def correct(self, phrase: str) -> str:
         if phrase.isascii() and phrase.replace(" ", "").isalpha():
             return " ".join(map(self._corrected, phrase.split(" ")))
-        return _WORD.sub(lambda match: self._corrected(match[0]), phrase)
+        return _WORD_OR_TEXT_SPEAK.sub(lambda match: self._corrected(match[0]), phrase)
 
     @cached_property
     def _wanted(self) -> set[str]:
@@ -62,6 +64,8 @@ class Speller:
         word = written.lower()
         if word in self._abbreviations and word not in self._medical:
             return self._abbreviations[word]
+        if word not in self._medical and (spoken := _sounded_out(word)):
+            return spoken
         if not (word.isascii() and word.isalpha() and _SHORTEST_WORD <= len(word) <= _LONGEST_WORD):
             return written
         if word in self._medical or word in english_words():
@@ -97,6 +101,14 @@ class Speller:
     def _cost(self, word: str, other: str, edits: int) -> float:
         bonuses = 0.5 * (other in self._medical) + 0.5 * (other[0] == word[0]) + 0.3 * (other[-1] == word[-1])
         return edits - bonuses - 0.1 * math.log1p(self._posts.get(other, 0))
+
+
+def _sounded_out(word: str) -> str | None:
+    """The English word for one that is written as it sounds, such as "4ever" or "tite"."""
+    spoken = word
+    for written, sound in _SOUNDS.items():
+        spoken = re.sub(written, sound, spoken)
+    return spoken if spoken != word and word not in english_words() and spoken in english_words() else None
 
 
 def _marks(word: str) -> tuple[str, str]:

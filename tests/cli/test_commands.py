@@ -59,6 +59,7 @@ def test_targets_train_and_normalize_need_no_spark(mcn, terminology_file, tmp_pa
 )
 def test_bad_input_exits_2_before_spark_or_torch_is_needed(mcn, tmp_path, arguments, message):
     (tmp_path / "mentions").mkdir()
+    (tmp_path / "mentions" / "mine.csv").touch()
     (tmp_path / "empty.jsonl").write_text("")
     (tmp_path / "posts.jsonl").write_text('{"text": "a rash"}\n')
     (tmp_path / "header.csv").write_text("concept_id,name\n")

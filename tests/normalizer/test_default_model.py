@@ -82,10 +82,20 @@ def test_lay_phrases_and_events_of_drug_safety(default, phrase, name):
         ("The side effects died down after a week. I was scared to death.", []),
         ("This pill scares me to death.", []),
         ("My father died in March.", [("Fatal outcome", False)]),
+        ("My mother died away from home two days after the infusion.", [("Fatal outcome", False)]),
     ],
 )
 def test_a_denial_or_an_idiom_is_not_taken_for_a_problem_that_it_sounds_like(default, post, found):
     assert [(mention.name, mention.negated) for mention in default.annotate([post])[0]] == found
+
+
+def test_a_long_term_is_found_whole_though_the_tagger_marks_only_its_end(default):
+    [[mention]] = default.annotate(["The doctor noted generalized non-motor (absence) seizure last week."])
+    assert mention.name == "Generalized non-motor (absence) seizure"
+
+
+def test_the_readmes_example_is_coded(default):
+    assert [best and best.name for best in accepted(default, ["cant sleep 2nite"])] == ["Insomnia"]
 
 
 def test_numbers_give_a_direction_and_a_bare_topic_gives_none(default):

@@ -155,3 +155,14 @@ def test_a_decided_phrase_yields_to_a_longer_mention(text, found, expected):
         for span in found
     ]
     assert [text[m["start"] : m["end"]] for m in overruler.mentions("", text, own)] == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "concepts"),
+    [("gave me a rash", ["1"]), ("Made me high", []), ("had a rash", ["2"]), ("heat rash", ["model"])],
+)
+def test_a_decision_covers_a_mention_that_only_adds_a_lead_in(words, concepts):
+    verdicts = {"rash": Meaning("1", "Hives"), "had a rash": Meaning("2", "Eczema"), "high": None}
+    found = {"field": "text", "start": 0, "end": len(words), "text": words, "concept_id": "model"}
+    mentions = Overruler(verdicts, "model").mentions("", words, [found | {"candidates": []}])
+    assert [mention["concept_id"] for mention in mentions] == concepts

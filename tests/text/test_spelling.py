@@ -16,6 +16,8 @@ def speller():
     ("written", "corrected"),
     [
         ("had diarhea, all week", "had diarrhea, all week"),
+        ("tite chest 2day, 4getting things", "tight chest today, forgetting things"),
+        ("a bite for 2weeks, on 4mg", "a bite for 2weeks, on 4mg"),
         ("Nasuea", "nausea"),
         ("ulcerative collitus", "ulcerative colitis"),
         ("sleeeeepy", "sleepy"),
