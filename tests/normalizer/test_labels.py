@@ -130,7 +130,7 @@ def test_scores_become_probabilities(labelled, normalizer):
 def test_the_text_of_a_label_is_not_stored(labelled_model, labels_file, all_stored):
     stored = all_stored(labelled_model)
     assert "Cephalgia" in stored
-    for phrase in ("porcelain god", "like a zombie"):
+    for phrase in ("hugging the porcelain god", "marshmallow zone"):  # in no lay wording, which is stored
         assert phrase in labels_file.read_text()
         assert phrase not in stored
 
