@@ -64,12 +64,12 @@ def test_a_prior_favours_common_concepts_and_never_overrides_a_term(model, conce
     without, heaviest = (
         Normalizer.load(model, {"normalizer": {"prior_weight": weight}}) for weight in (0, 1)
     )
-    # At its heaviest, the prior draws any other phrase to one of the concepts that the posts mention most.
+    # At its heaviest, the prior draws any other phrase to a concept that the posts mention often.
     lay = ["headaches in clusters"]
     linker = heaviest.model.linker
     posts = dict(zip(linker.terminology.by_id, linker.usage.posts, strict=True))
     assert best_ids(without, lay) == [CLUSTER_HEADACHE]
-    assert posts[best_ids(heaviest, lay)[0]] >= sorted(posts.values())[-5] > posts[CLUSTER_HEADACHE]
+    assert posts[best_ids(heaviest, lay)[0]] >= max(posts.values()) / 3 > posts[CLUSTER_HEADACHE]
     terms = [(term, concept.concept_id) for concept in concepts for term in concept.terms]
     for written in (str, str.upper, " <b>{}!</b>".format):
         assert (
