@@ -28,6 +28,7 @@ from mcn_lib.spark.session import one_machine_conf
 
 _NIGHT, _TIMES = 20, 10
 _BARE, _TUNED = "bare job", "bare job with mcn's Spark settings"
+_LATER_REPORT = "report after a digest"
 _BARE_JOB = """
 import json, sys
 from pyspark.sql import SparkSession
@@ -95,6 +96,10 @@ def _times(parts: Sequence[Usage], other: Usage) -> list[float]:
     ]
 
 
+def _gigabytes(usage: Usage) -> list[float]:
+    return [peak / 1e9 for peak in (usage.worker_own_peak, usage.worker_peak, usage.peak)]
+
+
 def _ratios(whole: Costs, tenth: Costs, night: Costs, alone: float, cores: int) -> list[list[object]]:
     """`alone` is the CPU-seconds that `annotate` would take for the whole corpus."""
     scoring, both = whole["scoring"], [night["scoring"], night["digest"]]
@@ -105,6 +110,7 @@ def _ratios(whole: Costs, tenth: Costs, night: Costs, alone: float, cores: int) 
         ["The night's scoring alone, against it", *_times(both[:1], night[_BARE]), None, None],
         [f"The night with its digest, against the {_TUNED}", *_times(both, night[_TUNED]), None, None],
         ["`mcn report`, against scoring", *_times([whole["report"]], scoring), None, "at most 0.25"],
+        [f"The {_LATER_REPORT}, against scoring", *_times([whole[_LATER_REPORT]], scoring), None, None],
     ]
     for job, small in tenth.items():
         memory = whole[job].worker_peak / small.worker_peak if small.worker_peak else None
@@ -129,18 +135,27 @@ def main(folder: Path, model: str, work: Path, count: int | None, rounds: int, m
     tenth = _corpus_costs(posts[: len(posts) // _TIMES], work / "tenth", model, mining)
     whole = _corpus_costs(posts, work / "whole", model, mining)
     whole["report"] = _from_new_scores(work / "whole", "report", "report.html")
+    whole[_LATER_REPORT] = _from_scores(work / "whole/digest", "report", "report.html")
     nights = [_night_costs(new, work / "night", work / "whole/digest/scores", model) for _ in range(rounds)]
     night = {job: Usage(*map(median, zip(*(each[job] for each in nights), strict=True))) for job in nights[0]}
     texts = [f"{post.get('title') or ''}\n{post['text']}".lstrip() for _, post in posts[::cores]]
     _, speed, _, _ = on_one_core(sys.executable, "mcn", texts, model=model, config={})
 
     figures = [
-        [size, job, usage.seconds, usage.cpu_seconds, usage.worker_peak / 1e9, usage.peak / 1e9]
+        [size, job, usage.seconds, usage.cpu_seconds, *_gigabytes(usage)]
         for size, costs in ((len(posts), whole), (len(posts) // _TIMES, tenth), (len(new), night))
         for job, usage in costs.items()
     ]
-    headings = ["posts", "", "seconds", "CPU-seconds", "largest worker, GB", "all processes, GB"]
-    print(tabulate(figures, headings, "github", ("", "", ".1f", ".1f", ".2f", ".2f"), intfmt=","))
+    headings = [
+        "posts",
+        "",
+        "seconds",
+        "CPU-seconds",
+        "a worker's own GB",
+        "with mapped files",
+        "all processes",
+    ]
+    print(tabulate(figures, headings, "github", ("", "", ".1f", ".1f", ".2f", ".2f", ".2f"), intfmt=","))
     print(f"\nannotate reads {speed:.0f} posts a CPU-second. Spark had {cores} cores.\n")
     headings = [f"With {len(posts):,} posts", "time", "CPU time", "worker memory", "target"]
     print(tabulate(_ratios(whole, tenth, night, len(posts) / speed, cores), headings, "github", ".2f"))

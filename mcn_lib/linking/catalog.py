@@ -1,5 +1,6 @@
 """A terminology's ids and terms by row, with no Python object for each concept."""
 
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cached_property
@@ -47,10 +48,11 @@ class Catalog:
         return len(self._ids)
 
     def concept_id(self, row: int) -> str:
-        return self._ids[row].as_py()
+        # One copy serves all the remembered phrases that have this candidate.
+        return sys.intern(self._ids[row].as_py())
 
     def name(self, row: int) -> str:
-        return self._names[row].as_py()
+        return sys.intern(self._names[row].as_py())
 
     def terms(self, row: int) -> list[str]:
         return [self.name(row), *self._synonyms[row].as_py()]

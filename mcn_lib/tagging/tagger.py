@@ -27,7 +27,8 @@ WORDS_FILE, GRAPH_FILE = "words.safetensors", "reader.onnx"
 
 # A longer text is read a window at a time, each with a margin that only gives context.
 _WINDOW, _MARGIN = 800, 60
-_TOKENS_AT_ONCE = 64_000
+# More would take memory, and gain no speed.
+_TOKENS_AT_ONCE = 16_000
 _MARK_BITS = 1 << np.arange(MARKS)
 # Raise it with any change to the code that alters mentions, so that stored posts are read again.
 _READING_VERSION = 2
