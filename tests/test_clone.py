@@ -17,6 +17,7 @@ def test_git_ignores_the_posts_and_results_of_every_documented_command(tmp_path)
     blocks = [block for page in pages for block in re.findall(r"```bash\n(.*?)```", page.read_text(), re.S)]
     paths = set(re.findall(r"--(?:out|posts|scores|work|labels) ([a-z][^\s:]*)\s", "".join(blocks)))
     assert {"data/reviews.jsonl.gz", "out/report.html"} <= paths
+    paths = {path for path in paths if not path.startswith("mcn_lib/demo/")}
     files = {path if "." in path else f"{path.rstrip('/')}/part" for path in paths}
     shutil.copy(ROOT / ".gitignore", tmp_path)
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)

@@ -36,6 +36,7 @@ def score_night(model, dump, config):
     shutil.copytree("out/rejected", "from_delta/rejected")
     with closing(Results.load(spark, "out")) as results:
         results.write_report("report.html")
+        results.write_digest("digest.json")
         Path("notes.json").write_text(json.dumps([row.note_id for row in results.omop()["note"].collect()]))
     mcn_lib.erase(spark, "out", "relabelled", site="a", config=config)
     Path("counts.json").write_text(json.dumps({name: count for name, count in counts.items() if count}))

@@ -56,6 +56,7 @@ def test_scoring_and_reporting_run_on_spark_connect_and_into_delta_with_no_netwo
     assert json.loads((tmp_path / "counts.json").read_text()) == nights.counts[1]
     assert tables(tmp_path / "from_delta", ["rejected"]) == tables(nights.second, ["rejected"])
     assert "nausea" in (tmp_path / "report.html").read_text().lower()
+    assert json.loads((tmp_path / "digest.json").read_text())["summary"].startswith("Runs 1 to 2")
     notes = json.loads((tmp_path / "notes.json").read_text())
     assert len(set(notes)) == len(notes) > 0
     assert json.loads((tmp_path / "transformed.json").read_text()) == [["1", "rash"]]

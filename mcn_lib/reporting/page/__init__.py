@@ -89,7 +89,7 @@ def _about(study: Study) -> dict[str, Any]:
         "model": study.manifest.model_id,
         "terminology": clipped(f"{terminology.name} {terminology.release or ''}".strip()),
         "organClasses": study.has_organ_classes,
-        "notEnglish": study.stored.where("not english").count(),
+        "notEnglish": int(study.stored.where("not english").count()),  # Connect 3.5 gives a numpy number
         "include": sorted(set(settings.include)),
         "minPosts": settings.min_posts,
         "comparator": clipped("; ".join(study.comparator) or "all other drugs", 1000),
