@@ -34,7 +34,7 @@ def score_night(model, dump, config):
         table = spark.read.format("delta").load(os.path.abspath(f"out/{name}"))
         table.drop("part").write.parquet(os.path.abspath(f"from_delta/{name}"))
     shutil.copytree("out/rejected", "from_delta/rejected")
-    with closing(Results.load(spark, "out")) as results:
+    with closing(Results.load(spark, "out", config={"report": {"min_posts": 1}})) as results:
         results.write_report("report.html")
         results.write_digest("digest.json")
         Path("notes.json").write_text(json.dumps([row.note_id for row in results.omop()["note"].collect()]))
